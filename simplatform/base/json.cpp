@@ -1,0 +1,189 @@
+#include "simplatform/base/json.hpp"
+
+#include "simplatform/base/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <sstream>
+
+namespace nodetwin {
+
+struct JsonField::Document {
+  Text text;
+  Json root;
+};
+
+namespace {
+
+/// One pass over the text that checks syntax and depth, and can note where the n-th value ends.
+class JsonScan final : public Json::json_sax_t {
+public:
+  explicit JsonScan(const Text& text, std::size_t wanted = 0) : text_(text), in_(text.content), wanted_(wanted) {
+    Json::sax_parse(in_, this, Json::input_format_t::json, true, true);
+  }
+  Location wanted_location() const { return text_.at_offset(wanted_offset_); }
+
+  bool null() override { return value(); }
+  bool boolean(bool /*value*/) override { return value(); }
+  bool number_integer(number_integer_t /*value*/) override { return value(); }
+  bool number_unsigned(number_unsigned_t /*value*/) override { return value(); }
+  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return value(); }
+  bool string(string_t& /*value*/) override { return value(); }
+  bool binary(binary_t& /*value*/) override { return value(); }
+  bool key(string_t& /*key*/) override { return true; }
+  bool start_object(std::size_t /*size*/) override { return open(); }
+  bool start_array(std::size_t /*size*/) override { return open(); }
+  bool end_object() override { return close(); }
+  bool end_array() override { return close(); }
+  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& failure) override {
+    throw InputError(text_.at_offset(position - 1), syntax_error_cause(failure));
+  }
+
+private:
+  std::size_t offset() { return static_cast<std::size_t>(in_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)) - 1; }
+  bool value() {
+    if (++seen_ == wanted_)
+      wanted_offset_ = offset();
+    return true;
+  }
+  bool open() {
+    if (++depth_ > limits::nesting)
+      throw InputError(text_.at_offset(offset()), fmt::format("nested deeper than the limit of {}", limits::nesting));
+    return value();
+  }
+  bool close() {
+    --depth_;
+    return true;
+  }
+
+  const Text& text_;
+  std::istringstream in_;
+  std::size_t wanted_;
+  std::size_t wanted_offset_ = 0;
+  std::size_t seen_ = 0;
+  std::size_t depth_ = 0;
+};
+
+/// Finds `target` under `value`, counting the values before it and building its path.
+bool find_json_value(const Json& value, const Json* target, std::size_t& rank, std::string& path) {
+  ++rank;
+  if (&value == target)
+    return true;
+  if (!value.is_structured())
+    return false;
+  for (const auto& child : value.items())
+    if (find_json_value(child.value(), target, rank, path)) {
+      path.insert(0, value.is_array() ? "[" + child.key() + "]" : "." + child.key());
+      return true;
+    }
+  return false;
+}
+
+} // namespace
+
+std::string to_text(const Json& json) {
+  return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
+}
+
+std::string syntax_error_cause(const std::exception& failure) {
+  std::string_view cause = failure.what();
+  if (cause.find("unexpected end of input") != std::string_view::npos)
+    return "the JSON ends too early: the file is empty or cut short";
+  const std::size_t dash = cause.find(" - ");
+  cause.remove_prefix(dash != std::string_view::npos ? dash + 3 : cause.find("] ") + 2);
+  return fmt::format("not valid JSON: {:.160}", cause);
+}
+
+JsonField::JsonField(std::shared_ptr<const Document> document, const Json& value)
+    : document_(std::move(document)), value_(&value) {}
+
+JsonField JsonField::parse(Text text) {
+  const JsonScan check(text);
+  Json root = Json::parse(text.content, nullptr, true, true);
+  const auto document = std::make_shared<const Document>(Document{std::move(text), std::move(root)});
+  return {document, document->root};
+}
+
+void JsonField::fail(const std::string& cause) const {
+  std::size_t rank = 0;
+  std::string path;
+  find_json_value(document_->root, value_, rank, path);
+  const Location where = JsonScan(document_->text, rank).wanted_location();
+  throw InputError(where, path.empty() ? cause : path.substr(path.starts_with('.') ? 1 : 0) + ": " + cause);
+}
+
+std::optional<JsonField> JsonField::find(std::string_view key) const {
+  if (!value_->is_object())
+    fail("must be an object, {...}");
+  for (const auto& [name, value] : value_->get_ref<const Json::object_t&>())
+    if (equals_ignoring_case(name, key) && !value.is_null())
+      return JsonField(document_, value);
+  return std::nullopt;
+}
+
+JsonField JsonField::at(std::string_view key) const {
+  std::optional<JsonField> field = find(key);
+  if (!field)
+    fail(fmt::format("\"{}\" is missing", key));
+  return *std::move(field);
+}
+
+std::vector<JsonField> JsonField::items() const {
+  if (!value_->is_array())
+    fail("must be a list, [...]");
+  std::vector<JsonField> fields;
+  for (const Json& item : *value_)
+    fields.push_back({document_, item});
+  return fields;
+}
+
+std::vector<std::pair<std::string, JsonField>> JsonField::members() const {
+  if (!value_->is_object())
+    fail("must be an object, {...}");
+  std::vector<std::pair<std::string, JsonField>> fields;
+  for (const auto& [name, value] : value_->get_ref<const Json::object_t&>())
+    fields.emplace_back(name, JsonField(document_, value));
+  return fields;
+}
+
+std::string JsonField::text() const {
+  if (!value_->is_string())
+    fail("must be text in quotes");
+  return value_->get<std::string>();
+}
+
+bool JsonField::flag() const {
+  if (!value_->is_boolean())
+    fail("must be true or false");
+  return value_->get<bool>();
+}
+
+double JsonField::number() const {
+  if (!value_->is_number())
+    fail("must be a number");
+  return value_->get<double>();
+}
+
+double JsonField::non_negative() const {
+  if (number() < 0)
+    fail("must not be negative");
+  return number();
+}
+
+double JsonField::positive() const {
+  if (number() <= 0)
+    fail("must be above 0");
+  return number();
+}
+
+std::uint64_t JsonField::count() const {
+  if (value_->is_number_unsigned())
+    return value_->get<std::uint64_t>();
+  const double value = non_negative();
+  if (value != std::floor(value) || value > 0x1p62)
+    fail("must be a whole number");
+  return static_cast<std::uint64_t>(value);
+}
+
+} // namespace nodetwin

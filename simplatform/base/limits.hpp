@@ -1,0 +1,14 @@
+#pragma once
+
+#include <cstddef>
+
+/// An input past one of these is refused at once.
+namespace nodetwin::limits {
+
+inline constexpr std::size_t workers = 4096;
+inline constexpr std::size_t memory_nodes = 256;
+inline constexpr std::size_t tasks = 50'000'000;
+inline constexpr std::size_t nesting = 64;
+inline constexpr std::size_t platform_file_bytes = std::size_t{256} << 20U;
+
+} // namespace nodetwin::limits

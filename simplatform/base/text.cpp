@@ -1,0 +1,153 @@
+#include "simplatform/base/text.hpp"
+
+#include "simplatform/base/limits.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <array>
+#include <cerrno>
+#include <cstring>
+#include <fnmatch.h>
+#include <unistd.h>
+
+namespace nodetwin {
+
+namespace {
+
+char lower_ascii(char letter) {
+  return letter >= 'A' && letter <= 'Z' ? static_cast<char>(letter - 'A' + 'a') : letter;
+}
+
+InputError not_utf8(const Location& where) {
+  return {where, "this is not UTF-8 text (it is binary, or UTF-16); save it as UTF-8"};
+}
+
+void write_stream(const std::filesystem::path& target, const std::filesystem::path& shown,
+                  const std::function<void(std::ostream&)>& write) {
+  std::ofstream out(target, std::ios::binary);
+  if (!out && errno != ENOSPC && errno != EDQUOT)
+    throw InputError({shown}, fmt::format("cannot write this file: {}", std::strerror(errno)));
+  write(out);
+  out.close();
+  if (!out)
+    throw MachineError(fmt::format("{}: writing failed: {}", shown.string(), std::strerror(errno)));
+}
+
+} // namespace
+
+Location Text::at_offset(std::size_t offset) const {
+  const std::string_view before = std::string_view(content).substr(0, offset);
+  const char line_end = content.find('\n') == std::string::npos ? '\r' : '\n';
+  return {file, 1 + static_cast<std::size_t>(std::ranges::count(before, line_end))};
+}
+
+std::ifstream open_text(const std::filesystem::path& file) {
+  std::error_code ignored;
+  if (std::filesystem::is_directory(file, ignored))
+    throw InputError({file}, "this is a folder; a file is needed");
+  std::ifstream in(file, std::ios::binary);
+  if (!in)
+    throw InputError({file}, fmt::format("cannot read this file: {}", std::strerror(errno)));
+  if (in.peek() == 0xEF)
+    in.ignore(3);
+  if (const int first = in.peek(); first == 0 || first >= 0xFE)
+    throw not_utf8({file});
+  return in;
+}
+
+Text read_text(const std::filesystem::path& file) {
+  std::ifstream in = open_text(file);
+  const auto check_size = [&](std::uintmax_t bytes) {
+    if (bytes > limits::platform_file_bytes)
+      throw InputError({file}, fmt::format("larger than the limit of {} MiB", limits::platform_file_bytes >> 20U));
+  };
+  if (std::filesystem::is_regular_file(file))
+    check_size(std::filesystem::file_size(file));
+  Text text{file, {}};
+  std::array<char, 1U << 16U> block{};
+  while (in.read(block.data(), block.size()).gcount() > 0) {
+    text.content.append(block.data(), static_cast<std::size_t>(in.gcount()));
+    check_size(text.content.size());
+  }
+  if (const std::size_t zero = text.content.find('\0'); zero != std::string::npos)
+    throw not_utf8(text.at_offset(zero));
+  return text;
+}
+
+void write_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write) {
+  // A link, a pipe or a device (/dev/stdout) is written through: renaming would replace it.
+  std::error_code failure;
+  const auto status = std::filesystem::symlink_status(file, failure);
+  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status))
+    return write_stream(file, file, write);
+  const std::filesystem::path partial = fmt::format("{}.{}.partial", file.string(), getpid());
+  try {
+    write_stream(partial, file, write);
+    std::filesystem::rename(partial, file);
+  } catch (...) {
+    std::filesystem::remove(partial, failure);
+    throw;
+  }
+}
+
+void write_file(const std::filesystem::path& file, std::string_view content) {
+  write_file(file, [&](std::ostream& out) { out << content; });
+}
+
+std::vector<Line> split_lines(std::string_view content) {
+  std::vector<Line> lines;
+  for (std::size_t number = 1, start = 0; start < content.size(); ++number) {
+    const std::size_t end = std::min(content.find_first_of("\r\n", start), content.size());
+    if (const std::string_view text = trim(content.substr(start, end - start)); !text.empty())
+      lines.push_back({number, text});
+    start = end + (content.substr(end, 2) == "\r\n" ? 2 : 1);
+  }
+  return lines;
+}
+
+std::vector<std::string_view> split(std::string_view text, std::string_view separators) {
+  std::vector<std::string_view> pieces;
+  std::size_t start = text.find_first_not_of(separators);
+  while (start != std::string_view::npos) {
+    const std::size_t end = text.find_first_of(separators, start);
+    pieces.push_back(text.substr(start, end - start));
+    start = text.find_first_not_of(separators, end);
+  }
+  return pieces;
+}
+
+std::string_view trim(std::string_view text) {
+  const auto blank = [](char letter) { return letter == ' ' || (letter >= '\t' && letter <= '\r'); };
+  while (!text.empty() && blank(text.front()))
+    text.remove_prefix(1);
+  while (!text.empty() && blank(text.back()))
+    text.remove_suffix(1);
+  return text;
+}
+
+std::string to_lower(std::string_view text) {
+  std::string lower(text);
+  std::ranges::transform(lower, lower.begin(), lower_ascii);
+  return lower;
+}
+
+bool equals_ignoring_case(std::string_view left, std::string_view right) {
+  return std::ranges::equal(left, right, {}, lower_ascii, lower_ascii);
+}
+
+bool matches_wildcard(const std::string& pattern, const std::string& name) {
+  return equals_ignoring_case(pattern, name) || fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
+}
+
+std::string quote(std::string_view text) {
+  std::size_t kept = std::min<std::size_t>(text.size(), 80);
+  while (kept > 0 && kept < text.size() && (static_cast<unsigned char>(text[kept]) & 0xC0U) == 0x80U)
+    --kept; // Do not cut a UTF-8 character in two.
+  std::string shown(text.substr(0, kept));
+  std::ranges::replace_if(
+      shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
+  return fmt::format("'{}{}'", shown, kept < text.size() ? "..." : "");
+}
+
+} // namespace nodetwin

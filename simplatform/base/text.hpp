@@ -1,0 +1,53 @@
+#pragma once
+
+#include "simplatform/base/error.hpp"
+
+#include <filesystem>
+#include <fstream>
+#include <functional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+namespace nodetwin {
+
+/// The content of a UTF-8 file, and the name by which messages call it.
+struct Text {
+  std::string file;
+  std::string content;
+
+  Location at_offset(std::size_t offset) const;
+};
+
+/// Opens a UTF-8 file of any size, past its byte-order mark. Throws InputError.
+std::ifstream open_text(const std::filesystem::path& file);
+
+/// Reads a whole UTF-8 file of at most limits::platform_file_bytes. Throws InputError.
+Text read_text(const std::filesystem::path& file);
+
+/// Replaces `file` by what `write` produces, or leaves it as it was. Throws MachineError when the disk fails.
+void write_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write);
+void write_file(const std::filesystem::path& file, std::string_view content);
+
+struct Line {
+  std::size_t number = 0;
+  std::string_view text;
+};
+
+/// The lines that are not blank, trimmed, whatever their line ends. They point into `content`.
+std::vector<Line> split_lines(std::string_view content);
+
+/// The non-empty pieces between any of the `separators`.
+std::vector<std::string_view> split(std::string_view text, std::string_view separators = " \t");
+
+std::string_view trim(std::string_view text);
+std::string to_lower(std::string_view text);
+bool equals_ignoring_case(std::string_view left, std::string_view right);
+
+/// Shell wildcards (`*`, `?`, `[0-3]`), ignoring case.
+bool matches_wildcard(const std::string& pattern, const std::string& name);
+
+/// A user's text in quotes, shortened and without control characters, for a message.
+std::string quote(std::string_view text);
+
+} // namespace nodetwin

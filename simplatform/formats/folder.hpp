@@ -1,0 +1,22 @@
+#pragma once
+
+#include "simplatform/model/calibration.hpp"
+
+/// Reading a platform folder, and the text of its files.
+namespace nodetwin {
+
+/// Resolves a PLATFORM argument: a folder, a bare SimGrid XML file, or a name looked up in NODETWIN_PATH, the user's
+/// data folder, then the installed platforms. Throws NotCalibratedError if there is none.
+std::filesystem::path locate_platform(const std::string& argument);
+
+/// Where platforms are kept when no folder is given: $XDG_DATA_HOME/nodetwin/platforms.
+std::filesystem::path user_platforms_folder();
+
+/// Locates, reads and checks a platform. Never writes.
+/// Throws NotCalibratedError for a missing platform or matrix, InputError for a damaged file.
+Calibration load_calibration(const std::string& argument, Warnings& warnings);
+
+/// The content of each file of the folder, by file name.
+std::map<std::string, std::string> folder_files(const Calibration& calibration);
+
+} // namespace nodetwin

@@ -1,0 +1,26 @@
+#pragma once
+
+#include <string_view>
+
+/// The <prop> ids of platform.xml, shared by its reader and its writer.
+namespace nodetwin::prop {
+
+inline constexpr std::string_view format = "nodetwin.format";
+inline constexpr std::string_view description = "nodetwin.description";
+// StarPU reads these two under the same names.
+inline constexpr std::string_view model = "model";
+inline constexpr std::string_view memory = "memsize";
+inline constexpr std::string_view near = "nodetwin.near";
+inline constexpr std::string_view same_as = "nodetwin.same-as";
+inline constexpr std::string_view origin = "nodetwin.origin";
+inline constexpr std::string_view spread = "nodetwin.spread";
+inline constexpr std::string_view opposite = "nodetwin.opposite";
+inline constexpr std::string_view duplex = "nodetwin.duplex";
+inline constexpr std::string_view queue = "nodetwin.queue";
+inline constexpr std::string_view blocks = "nodetwin.blocks";
+inline constexpr std::string_view overlap = "nodetwin.overlap";
+inline constexpr std::string_view via = "nodetwin.via";
+/// Followed by the kind of memory.
+inline constexpr std::string_view curve = "nodetwin.curve.";
+
+} // namespace nodetwin::prop

@@ -1,0 +1,274 @@
+#include "simplatform/base/limits.hpp"
+#include "simplatform/base/units.hpp"
+#include "simplatform/formats/platform_xml.hpp"
+#include "simplatform/formats/platform_xml_props.hpp"
+
+#include <fmt/core.h>
+#include <pugixml.hpp>
+
+#include <algorithm>
+#include <set>
+
+namespace nodetwin {
+
+namespace {
+
+bool is_named(pugi::xml_node node, std::string_view name) {
+  return equals_ignoring_case(node.name(), name);
+}
+
+SizeCurve parse_curve(std::string_view text, const Location& where) {
+  SizeCurve curve;
+  for (const std::string_view point : split(text, " \t\r\n;")) {
+    const std::vector<std::string_view> halves = split(point, ":");
+    if (halves.size() != 2)
+      throw InputError(where, fmt::format("{} is not a point of a curve, BYTES:FACTOR", quote(point)));
+    curve.push_back({parse_bytes(halves[0], where), parse_number(halves[1], where)});
+  }
+  return curve;
+}
+
+class PlatformXmlReader {
+public:
+  PlatformXmlReader(const Text& text, Warnings& warnings) : text_(text), warnings_(warnings) {
+    const std::string& content = text.content;
+    for (std::size_t offset = 0; offset < content.size(); ++offset)
+      if (content[offset] == '\n' || (content[offset] == '\r' && content[offset + 1] != '\n'))
+        line_ends_.push_back(offset);
+  }
+
+  Platform read() {
+    pugi::xml_document document;
+    const pugi::xml_parse_result parsed =
+        document.load_buffer(text_.content.data(), text_.content.size(), pugi::parse_default, pugi::encoding_utf8);
+    if (parsed.status == pugi::status_no_document_element)
+      throw InputError({text_.file}, "this is not XML; a SimGrid platform file is needed");
+    if (!parsed)
+      throw InputError(locate(parsed.offset),
+                       fmt::format("damaged or truncated XML: {}", to_lower(parsed.description())));
+    const pugi::xml_node root = document.document_element();
+    if (!is_named(root, "platform"))
+      throw InputError(locate(root), fmt::format("the root element is {}, not a SimGrid <platform>; "
+                                                 "'nodetwin import' reads other tools' files",
+                                                 quote(root.name())));
+    const std::string version = required(root, "version");
+    if (const double number = parse_number(version, locate(root)); number < 3 || number > 4.1)
+      throw InputError(locate(root), fmt::format("SimGrid platform version {}: only 3 to 4.1 are known", version));
+    for (const pugi::xml_node child : elements_of(root))
+      if (is_named(child, "zone") || is_named(child, "AS"))
+        read_zone(child, 1);
+      else if (!is_named(child, "config")) // The loader sets SimGrid's model itself.
+        refuse(child);
+    if (platform_.hosts.empty())
+      throw InputError(locate(root), "this platform has no host");
+    respell_link_names();
+    require_valid(platform_);
+    return std::move(platform_);
+  }
+
+private:
+  Location locate(std::ptrdiff_t offset) const {
+    const auto before = std::ranges::lower_bound(line_ends_, static_cast<std::size_t>(offset)) - line_ends_.begin();
+    return {text_.file, static_cast<std::size_t>(before) + 1};
+  }
+  Location locate(pugi::xml_node node) const { return locate(node.offset_debug()); }
+
+  static std::vector<pugi::xml_node> elements_of(pugi::xml_node parent) {
+    std::vector<pugi::xml_node> elements;
+    for (const pugi::xml_node child : parent.children())
+      if (child.type() == pugi::node_element)
+        elements.push_back(child);
+    return elements;
+  }
+
+  [[noreturn]] void refuse(pugi::xml_node node) const {
+    throw InputError(locate(node), fmt::format("element {} is not supported in {}; a platform is one zone of "
+                                               "<host>, <link> and <route> elements",
+                                               quote(node.name()), quote(node.parent().name())));
+  }
+
+  std::optional<std::string> attribute(pugi::xml_node node, std::string_view name) const {
+    std::optional<std::string> value;
+    for (const pugi::xml_attribute candidate : node.attributes())
+      if (equals_ignoring_case(candidate.name(), name)) {
+        if (value)
+          throw InputError(locate(node), fmt::format("{}= is given twice", name));
+        value = trim(candidate.value());
+      }
+    return value;
+  }
+
+  std::string required(pugi::xml_node node, std::string_view name) const {
+    std::optional<std::string> value = attribute(node, name);
+    if (!value)
+      throw InputError(locate(node), fmt::format("<{}> has no {}=", node.name(), name));
+    return *std::move(value);
+  }
+
+  /// Whether an attribute has the value `second` rather than `first`, its default.
+  bool chooses(pugi::xml_node node, std::string_view name, std::string_view first, std::string_view second) const {
+    const std::string value = attribute(node, name).value_or(std::string(first));
+    if (!equals_ignoring_case(value, first) && !equals_ignoring_case(value, second))
+      throw InputError(locate(node), fmt::format("{}={} is not {} or {}", name, quote(value), first, second));
+    return equals_ignoring_case(value, second);
+  }
+
+  /// Offers each <prop> child to `interpret`, and keeps in `others` those that it declines.
+  template <class Interpret>
+  void read_props(pugi::xml_node parent, Properties& others, const Interpret& interpret) {
+    for (const pugi::xml_node node : elements_of(parent)) {
+      if (!is_named(node, "prop"))
+        continue;
+      const std::string id = required(node, "id");
+      const std::string value = required(node, "value");
+      const std::string lower = to_lower(id);
+      if (interpret(lower, value, locate(node)))
+        continue;
+      if (lower.starts_with("nodetwin."))
+        warnings_.push_back(locate(node).describe(fmt::format("prop {} means nothing here", quote(id))));
+      others[id] = value;
+    }
+  }
+
+  void read_zone(pugi::xml_node zone, std::size_t depth) {
+    if (depth > limits::nesting)
+      throw InputError(locate(zone), fmt::format("zones are nested deeper than the limit of {}", limits::nesting));
+    if (depth == 1)
+      platform_.name = attribute(zone, "id").value_or("");
+    if (const std::string routing = required(zone, "routing"); !equals_ignoring_case(routing, "Full"))
+      throw InputError(locate(zone),
+                       fmt::format("routing={} is not supported; use Full and list each route", quote(routing)));
+    read_props(zone, platform_.properties, [&](std::string_view id, const std::string& value, const Location& where) {
+      if (id == prop::format && parse_count(value, where) > platform_format)
+        throw InputError(
+            where, fmt::format("this platform has format {}, newer than {}; upgrade nodetwin", value, platform_format));
+      if (id == prop::description)
+        platform_.description = value;
+      return id == prop::format || id == prop::description;
+    });
+    for (const pugi::xml_node child : elements_of(zone))
+      if (is_named(child, "host"))
+        read_host(child);
+      else if (is_named(child, "link"))
+        read_link(child);
+      else if (is_named(child, "route"))
+        read_route(child);
+      else if (is_named(child, "zone") || is_named(child, "AS"))
+        read_zone(child, depth + 1);
+      else if (!is_named(child, "prop"))
+        refuse(child);
+  }
+
+  void read_host(pugi::xml_node node) {
+    Host host{.name = canonical_host_name(required(node, "id")), .where = locate(node)};
+    const std::optional<std::string> power = attribute(node, "power"); // Version 3's name.
+    host.speed_flops = parse_speed(power ? *power : required(node, "speed"), host.where);
+    read_props(node, host.properties, [&](std::string_view id, const std::string& value, const Location& where) {
+      if (id == prop::model)
+        host.model = value;
+      else if (id == prop::memory)
+        host.memory_bytes = parse_bytes(value, where);
+      else if (id == prop::near)
+        host.near = canonical_host_name(value);
+      else if (id == prop::same_as)
+        host.same_as = canonical_host_name(value);
+      else
+        return false;
+      return true;
+    });
+    platform_.hosts.push_back(std::move(host));
+  }
+
+  static bool read_link_prop(Link& link, std::string_view id, const std::string& value, const Location& where) {
+    if (id == prop::origin)
+      link.origin = parse_origin(value, where);
+    else if (id == prop::spread)
+      link.spread = parse_fraction(value, where);
+    else if (id == prop::opposite)
+      link.opposite = value;
+    else if (id == prop::duplex)
+      link.duplex = parse_fraction(value, where);
+    else if (id == prop::queue)
+      link.copies.queue = value;
+    else if (id == prop::blocks)
+      link.copies.blocks = value;
+    else if (id == prop::overlap)
+      link.copies.overlap = parse_fraction(value, where);
+    else if (id == prop::via)
+      link.copies.via = canonical_host_name(value);
+    else if (id.starts_with(prop::curve))
+      link.copies.curve(parse_memory_kind(id.substr(prop::curve.size()), where)) = parse_curve(value, where);
+    else
+      return false;
+    return true;
+  }
+
+  void read_link(pugi::xml_node node) {
+    Link link{.name = required(node, "id"), .origin = Origin::Imported, .where = locate(node)};
+    link.bandwidth_Bps = parse_bandwidth(required(node, "bandwidth"), link.where);
+    link.latency_s = parse_seconds(required(node, "latency"), link.where);
+    read_props(node, link.properties, [&](std::string_view id, const std::string& value, const Location& where) {
+      return read_link_prop(link, id, value, where);
+    });
+    const std::string policy = to_lower(attribute(node, "sharing_policy").value_or(""));
+    if (policy == "splitduplex" || policy == "fullduplex") {
+      // SimGrid's own reading: two independent links.
+      split_links_.insert(link.name);
+      platform_.links.push_back(link);
+      platform_.links.back().name += "_UP";
+      link.name += "_DOWN";
+    } else {
+      link.fatpipe = chooses(node, "sharing_policy", "SHARED", "FATPIPE");
+    }
+    platform_.links.push_back(std::move(link));
+  }
+
+  void read_route(pugi::xml_node node) {
+    Route route{
+        canonical_host_name(required(node, "src")), canonical_host_name(required(node, "dst")), {}, locate(node)};
+    Route reverse{route.dst, route.src, {}, route.where};
+    for (const pugi::xml_node child : elements_of(node)) {
+      if (!is_named(child, "link_ctn"))
+        refuse(child);
+      const std::string link = required(child, "id");
+      const bool is_split = split_links_.contains(link);
+      const bool down = is_split && chooses(child, "direction", "UP", "DOWN");
+      route.links.push_back(is_split ? link + (down ? "_DOWN" : "_UP") : link);
+      reverse.links.push_back(is_split ? link + (down ? "_UP" : "_DOWN") : link);
+    }
+    std::ranges::reverse(reverse.links);
+    platform_.routes.push_back(std::move(route));
+    if (!chooses(node, "symmetrical", "YES", "NO") && reverse.src != reverse.dst)
+      platform_.routes.push_back(std::move(reverse));
+  }
+
+  /// Lets a reference differ from its link in letter case, where only one link can be meant.
+  void respell_link_names() {
+    std::multimap<std::string, std::string> spellings;
+    for (const Link& link : platform_.links)
+      spellings.emplace(to_lower(link.name), link.name);
+    const auto respell = [&](std::string& name) {
+      const auto [first, last] = spellings.equal_range(to_lower(name));
+      if (first != last && std::next(first) == last)
+        name = first->second;
+    };
+    for (Link& link : platform_.links)
+      respell(link.opposite);
+    for (Route& route : platform_.routes)
+      std::ranges::for_each(route.links, respell);
+  }
+
+  const Text& text_;
+  Warnings& warnings_;
+  std::vector<std::size_t> line_ends_;
+  std::set<std::string> split_links_;
+  Platform platform_;
+};
+
+} // namespace
+
+Platform read_platform_xml(const Text& text, Warnings& warnings) {
+  return PlatformXmlReader(text, warnings).read();
+}
+
+} // namespace nodetwin

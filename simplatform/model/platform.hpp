@@ -1,0 +1,130 @@
+#pragma once
+
+#include "simplatform/base/error.hpp"
+
+#include <array>
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <vector>
+
+/// A machine as simulation sees it: the content of platform.xml, as plain values.
+namespace nodetwin {
+
+/// The version of the platform folder that this release writes.
+inline constexpr std::uint64_t platform_format = 1;
+
+/// Told by a host's name: RAM, RAM1...; CPU0...; CUDA0...; OpenCL0.... Other is MAIN, or a host that we do not use.
+enum class HostKind : std::uint8_t { Ram, Cpu, Cuda, OpenCL, Other };
+enum class MemoryKind : std::uint8_t { Pinned, Pageable, WriteCombined };
+enum class Origin : std::uint8_t { Measured, Imported, Estimated };
+
+inline constexpr std::array<MemoryKind, 3> memory_kinds{MemoryKind::Pinned, MemoryKind::Pageable,
+                                                        MemoryKind::WriteCombined};
+
+HostKind host_kind(std::string_view name);
+/// ("RAM", 0) is "RAM"; every other host carries its number.
+std::string host_name(HostKind kind, std::size_t number);
+/// The usual spelling of a name such as "cuda0" or "RAM0"; any other name unchanged.
+std::string canonical_host_name(std::string_view name);
+constexpr bool is_device(HostKind kind) {
+  return kind == HostKind::Cuda || kind == HostKind::OpenCL;
+}
+constexpr bool is_memory_node(HostKind kind) {
+  return kind == HostKind::Ram || is_device(kind);
+}
+
+std::string_view to_string(HostKind kind);
+std::string_view to_string(MemoryKind kind);
+std::string_view to_string(Origin origin);
+MemoryKind parse_memory_kind(std::string_view text, const Location& where = {});
+Origin parse_origin(std::string_view text, const Location& where = {});
+
+/// Properties that nodetwin does not interpret; they are written back unchanged.
+using Properties = std::map<std::string, std::string>;
+
+struct Host {
+  std::string name{};
+  double speed_flops = 2e9;       ///< Only times tasks that are given in flop.
+  std::uint64_t memory_bytes = 0; ///< 0 if unknown, which simulates as unlimited.
+  std::string model{};
+  std::string near{};    ///< The RAM node of a core, or the one nearest to a device. Empty means "RAM".
+  std::string same_as{}; ///< Set on an OpenCL host that is a CUDA host's GPU, seen a second time.
+  Properties properties{};
+  Location where{};
+
+  HostKind kind() const { return host_kind(name); }
+};
+
+/// A lone copy of `bytes` takes `factor` times (latency + bytes / bandwidth) of its route.
+struct CurvePoint {
+  std::uint64_t bytes = 0;
+  double factor = 1;
+};
+
+/// By rising size. Times are linear between points; outside them the nearest factor holds. Empty means factor 1.
+using SizeCurve = std::vector<CurvePoint>;
+
+/// How copies behave beyond latency + size / bandwidth. A route takes this from the first of its links that has any.
+struct CopyModel {
+  std::array<SizeCurve, memory_kinds.size()> curves{}; ///< By MemoryKind. A kind without one uses Pinned's.
+  std::string queue{};  ///< Copies that name one queue run one at a time, in the order issued.
+  std::string blocks{}; ///< A queue that these copies wait for and hold up, without waiting for each other.
+  double overlap = 0;   ///< The part of the latency, 0 to 1, that passes while a copy waits in its queue.
+  std::string via{};    ///< A RAM node: the copy is staged there, and this link only serves stock SimGrid.
+
+  SizeCurve& curve(MemoryKind kind) { return curves.at(static_cast<std::size_t>(kind)); }
+  const SizeCurve& curve(MemoryKind kind) const { return curves.at(static_cast<std::size_t>(kind)); }
+  bool empty() const;
+};
+
+struct Link {
+  std::string name{};
+  double bandwidth_Bps = 0;
+  double latency_s = 0;
+  bool fatpipe = false; ///< Every flow may use the whole bandwidth.
+  Origin origin = Origin::Estimated;
+  double spread = 0;      ///< Standard deviation of the bandwidth, relative to it.
+  std::string opposite{}; ///< While that link carries bytes, this one has `duplex` times its bandwidth.
+  double duplex = 1;
+  CopyModel copies{};
+  Properties properties{};
+  Location where{};
+};
+
+/// One way only. A link listed twice is used twice.
+struct Route {
+  std::string src{};
+  std::string dst{};
+  std::vector<std::string> links{};
+  Location where{};
+};
+
+struct Platform {
+  std::string name{};
+  std::string description{};
+  std::vector<Host> hosts{};
+  std::vector<Link> links{};
+  std::vector<Route> routes{};
+  Properties properties{};
+
+  /// Linear searches that give null for an unknown name. Host names match in any usual spelling.
+  const Host* find_host(std::string_view host) const;
+  Host* find_host(std::string_view host);
+  const Link* find_link(std::string_view link) const;
+  Link* find_link(std::string_view link);
+  const Route* find_route(std::string_view src, std::string_view dst) const;
+
+  /// The hosts of one kind, by number.
+  std::vector<const Host*> hosts_of(HostKind kind) const;
+  /// RAM nodes, then CUDA devices, then OpenCL devices, each by number.
+  std::vector<std::string> memory_nodes() const;
+};
+
+/// Throws an InputError, at the element's location, for whatever SimGrid would abort on or silently get wrong:
+/// duplicates, unknown names, impossible values, no RAM host, a limit passed.
+void require_valid(const Platform& platform);
+
+} // namespace nodetwin

@@ -1,0 +1,119 @@
+#include "simplatform/base/limits.hpp"
+#include "simplatform/base/text.hpp"
+#include "simplatform/model/platform.hpp"
+
+#include <fmt/core.h>
+
+#include <set>
+#include <unordered_set>
+
+namespace nodetwin {
+
+namespace {
+
+using NameSet = std::unordered_set<std::string_view>;
+
+/// False for NaN too.
+bool is_within(double value, double low, double high) {
+  return value >= low && value <= high;
+}
+
+template <class Element>
+NameSet unique_names(const std::vector<Element>& elements, std::string_view what) {
+  NameSet names;
+  for (const Element& element : elements) {
+    if (element.name.empty())
+      throw InputError(element.where, fmt::format("a {} has an empty id", what));
+    if (!names.insert(element.name).second)
+      throw InputError(element.where,
+                       fmt::format("{} {} is defined twice; remove or rename one", what, quote(element.name)));
+  }
+  return names;
+}
+
+void require_valid_hosts(const Platform& platform, const NameSet& hosts) {
+  std::size_t workers = 0;
+  std::size_t nodes = 0;
+  for (const Host& host : platform.hosts) {
+    const auto fail = [&](const std::string& cause) {
+      throw InputError(host.where, fmt::format("host {}: {}", quote(host.name), cause));
+    };
+    const HostKind kind = host.kind();
+    if ((kind == HostKind::Cpu || is_device(kind)) && ++workers > limits::workers)
+      fail(fmt::format("past the limit of {} workers", limits::workers));
+    if (is_memory_node(kind) && ++nodes > limits::memory_nodes)
+      fail(fmt::format("past the limit of {} memory nodes", limits::memory_nodes));
+    if (host.name != canonical_host_name(host.name))
+      fail("write its name as " + canonical_host_name(host.name));
+    if (!is_within(host.speed_flops, 1e-6, 1e30))
+      fail("its speed must be between 1e-6 and 1e30 flop/s");
+    if (!host.near.empty() && (!hosts.contains(host.near) || host_kind(host.near) != HostKind::Ram))
+      fail(fmt::format("it is near {}, which is not a RAM host of this platform", quote(host.near)));
+    if (!host.same_as.empty() &&
+        (!hosts.contains(host.same_as) || host_kind(host.same_as) != HostKind::Cuda || kind != HostKind::OpenCL))
+      fail(fmt::format("it is the same as {}, but only an OpenCL host can repeat an existing CUDA host",
+                       quote(host.same_as)));
+  }
+  if (!hosts.contains("RAM"))
+    throw InputError({platform.hosts.empty() ? "" : platform.hosts.front().where.file},
+                     "there is no host named RAM; hosts must be named RAM, CPU0..., CUDA0..., OpenCL0...");
+}
+
+void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& links) {
+  const auto fail = [&](const std::string& cause) {
+    throw InputError(link.where, fmt::format("link {}: {}", quote(link.name), cause));
+  };
+  if (!is_within(link.bandwidth_Bps, 1, 1e18))
+    fail("its bandwidth must be between 1 and 1e18 bytes per second");
+  if (!is_within(link.latency_s, 0, 1e6))
+    fail("its latency must be between 0 and 1e6 seconds");
+  if (!is_within(link.spread, 0, 1e3))
+    fail("its spread must be between 0 and 1000");
+  if (!is_within(link.duplex, 1e-3, 1))
+    fail("its duplex factor must be between 0.001 and 1");
+  if (!link.opposite.empty() && (!links.contains(link.opposite) || link.opposite == link.name))
+    fail(fmt::format("its opposite {} is not another link of this platform", quote(link.opposite)));
+  const CopyModel& copies = link.copies;
+  if (!is_within(copies.overlap, 0, 1))
+    fail("its overlap must be between 0 and 1");
+  if (!copies.blocks.empty() && copies.blocks == copies.queue)
+    fail("it blocks its own queue; remove one of the two");
+  if (!copies.via.empty() && (!hosts.contains(copies.via) || host_kind(copies.via) != HostKind::Ram))
+    fail(fmt::format("it is staged via {}, which is not a RAM host of this platform", quote(copies.via)));
+  for (const SizeCurve& curve : copies.curves)
+    for (std::size_t index = 0; index < curve.size(); ++index) {
+      if (!is_within(curve[index].factor, 1e-6, 1e6))
+        fail("a curve's factors must be between 1e-6 and 1e6");
+      if (index > 0 && curve[index].bytes <= curve[index - 1].bytes)
+        fail("a curve's sizes must rise");
+    }
+}
+
+} // namespace
+
+void require_valid(const Platform& platform) {
+  const NameSet hosts = unique_names(platform.hosts, "host");
+  const NameSet links = unique_names(platform.links, "link");
+  require_valid_hosts(platform, hosts);
+  for (const Link& link : platform.links)
+    require_valid_link(link, hosts, links);
+
+  std::set<std::pair<std::string_view, std::string_view>> joined;
+  for (const Route& route : platform.routes) {
+    const auto fail = [&](const std::string& cause) {
+      throw InputError(route.where, fmt::format("route from {} to {}: {}", quote(route.src), quote(route.dst), cause));
+    };
+    for (const std::string* end : {&route.src, &route.dst})
+      if (!hosts.contains(*end))
+        fail("there is no host " + quote(*end));
+    if (route.links.empty())
+      fail("it has no link");
+    for (const std::string& link : route.links)
+      if (!links.contains(link))
+        fail("there is no link " + quote(link));
+    if (!joined.emplace(route.src, route.dst).second)
+      fail("it is defined twice (a route without symmetrical=\"NO\" also defines its reverse)");
+  }
+}
+
+} // namespace nodetwin

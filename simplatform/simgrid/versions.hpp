@@ -1,0 +1,64 @@
+#pragma once
+
+#include <simgrid/kernel/Timer.hpp>
+#include <simgrid/s4u.hpp>
+#include <simgrid/version.h>
+
+#include <functional>
+#include <string>
+#include <vector>
+
+/// Everything that differs between SimGrid 3.32, 3.35 and 4.
+namespace nodetwin::sg {
+
+namespace s4u = simgrid::s4u;
+using Timer = simgrid::kernel::timer::Timer;
+
+/// The settings under which a lone transfer takes exactly latency + size / bandwidth.
+inline std::vector<std::string> bus_settings() {
+  return {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:1e300",
+          SIMGRID_VERSION >= 33400 ? "precision/timing:1e-12" : "surf/precision:1e-12"};
+}
+
+inline s4u::NetZone* add_zone([[maybe_unused]] const s4u::Engine& engine, const std::string& name) {
+#if SIMGRID_VERSION >= 40000
+  return engine.get_netzone_root()->add_netzone_full(name);
+#else
+  return s4u::create_full_zone(name);
+#endif
+}
+
+inline s4u::Host* add_host(s4u::NetZone* zone, const std::string& name, double speed_flops) {
+#if SIMGRID_VERSION >= 40000
+  return zone->add_host(name, speed_flops);
+#else
+  return zone->create_host(name, speed_flops);
+#endif
+}
+
+inline s4u::Link* add_link(s4u::NetZone* zone, const std::string& name, double bandwidth_Bps) {
+#if SIMGRID_VERSION >= 40000
+  return zone->add_link(name, bandwidth_Bps);
+#else
+  return zone->create_link(name, bandwidth_Bps);
+#endif
+}
+
+inline void add_one_way_route(s4u::NetZone* zone, const s4u::Host* src, const s4u::Host* dst,
+                              const std::vector<s4u::LinkInRoute>& links) {
+#if SIMGRID_VERSION >= 33500
+  zone->add_route(src, dst, links, false);
+#else
+  zone->add_route(src->get_netpoint(), dst->get_netpoint(), nullptr, nullptr, links, false);
+#endif
+}
+
+inline void on_comm_completion(const std::function<void(const s4u::Activity&)>& callback) {
+#if SIMGRID_VERSION >= 33400
+  s4u::Comm::on_completion_cb(callback);
+#else
+  s4u::Activity::on_completion_cb(callback);
+#endif
+}
+
+} // namespace nodetwin::sg
