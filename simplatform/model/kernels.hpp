@@ -68,6 +68,9 @@ struct Prediction {
 std::optional<Prediction> predict(const KernelModels& models, std::string_view kernel, const std::string& host,
                                   std::uint64_t bytes, std::optional<std::uint32_t> footprint = std::nullopt);
 
+/// The footprint that `hexadecimal` spells, if it does.
+std::optional<std::uint32_t> to_footprint(std::string_view hexadecimal);
+
 /// Sets both regressions from the history: `power` needs two sizes, `power_offset` four.
 void fit_regressions(KernelModel& model);
 

@@ -2,6 +2,8 @@
 
 #include "simplatform/model/paths.hpp"
 
+#include <algorithm>
+
 namespace nodetwin {
 
 Matrices matrices_of(const Platform& platform, Origin origin) {
@@ -14,6 +16,24 @@ Matrices matrices_of(const Platform& platform, Origin origin) {
         matrices.latency_s.at(src, dst) = paths.latency_s(src, dst);
       }
   return matrices;
+}
+
+std::vector<Affinity> affinity_of(const Platform& platform) {
+  const auto ram_of = [](const Host& host) {
+    return host.kind() == HostKind::Ram ? host.name : host.near.empty() ? "RAM" : host.near;
+  };
+  const auto nearest_first = [&](HostKind kind, const Host& device) {
+    std::vector<const Host*> hosts = platform.hosts_of(kind);
+    std::ranges::stable_partition(hosts, [&](const Host* host) { return ram_of(*host) == ram_of(device); });
+    std::vector<std::string> names(hosts.size());
+    std::ranges::transform(hosts, names.begin(), &Host::name);
+    return names;
+  };
+  std::vector<Affinity> rows;
+  for (const HostKind kind : {HostKind::Cuda, HostKind::OpenCL})
+    for (const Host* device : platform.hosts_of(kind))
+      rows.push_back({device->name, nearest_first(HostKind::Ram, *device), nearest_first(HostKind::Cpu, *device)});
+  return rows;
 }
 
 } // namespace nodetwin

@@ -33,4 +33,7 @@ struct Affinity {
   std::vector<std::string> cores{}; ///< Host names: CPU0...
 };
 
+/// What the hosts' `near` fields say: for each device its own RAM node and that node's cores, then the others.
+std::vector<Affinity> affinity_of(const Platform& platform);
+
 } // namespace nodetwin
