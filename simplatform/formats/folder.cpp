@@ -1,6 +1,7 @@
 #include "simplatform/formats/folder.hpp"
 
 #include "simplatform/formats/kernels_json.hpp"
+#include "simplatform/formats/measurements_json.hpp"
 #include "simplatform/formats/platform_xml.hpp"
 #include "simplatform/formats/tsv.hpp"
 
@@ -33,16 +34,7 @@ Matrix load_matrix(const Text& text, Quantity quantity, const std::vector<std::s
   if (!std::ranges::is_permutation(read.nodes, nodes))
     warnings.push_back(fmt::format("{} has the nodes {}, but platform.xml has {}; simulation follows platform.xml",
                                    text.file, fmt::join(read.nodes, " "), fmt::join(nodes, " ")));
-  std::vector<std::size_t> places;
-  places.reserve(read.nodes.size());
-  for (const std::string& node : read.nodes)
-    places.push_back(static_cast<std::size_t>(std::ranges::find(nodes, node) - nodes.begin()));
-  Matrix matrix = Matrix::blank(nodes, read.origin);
-  for (std::size_t src = 0; src < places.size(); ++src)
-    for (std::size_t dst = 0; dst < places.size(); ++dst)
-      if (places[src] < nodes.size() && places[dst] < nodes.size())
-        matrix.at(places[src], places[dst]) = read.at(src, dst);
-  return matrix;
+  return read.over(nodes);
 }
 
 /// Leaves out the hosts that an edit of the XML has removed.
@@ -82,6 +74,8 @@ Calibration load_calibration(const std::string& argument, Warnings& warnings) {
   calibration.matrices = {load_matrix(read_required(source, "bandwidth.tsv"), Quantity::Bandwidth, nodes, warnings),
                           load_matrix(read_required(source, "latency.tsv"), Quantity::Latency, nodes, warnings)};
   calibration.affinity = load_affinity(read_required(source, "affinity.tsv"), platform);
+  if (file_is_there(source / "measurements.json"))
+    calibration.measurements = read_measurements_json(read_text(source / "measurements.json"));
   if (file_is_there(source / "topology.xml"))
     calibration.topology_xml = read_text(source / "topology.xml").content;
   if (file_is_there(source / "kernels.json"))
@@ -95,6 +89,8 @@ std::map<std::string, std::string> folder_files(const Calibration& calibration) 
       {"bandwidth.tsv", write_matrix_tsv(calibration.matrices.bandwidth_Bps, Quantity::Bandwidth)},
       {"latency.tsv", write_matrix_tsv(calibration.matrices.latency_s, Quantity::Latency)},
       {"affinity.tsv", write_affinity_tsv(calibration.affinity)}};
+  if (calibration.measurements)
+    files["measurements.json"] = write_measurements_json(*calibration.measurements);
   if (!calibration.topology_xml.empty())
     files["topology.xml"] = calibration.topology_xml;
   const KernelModels& kernels = calibration.kernels;

@@ -6,6 +6,19 @@
 
 namespace nodetwin {
 
+Matrix Matrix::over(const std::vector<std::string>& wanted) const {
+  std::vector<std::size_t> places;
+  places.reserve(nodes.size());
+  for (const std::string& node : nodes)
+    places.push_back(static_cast<std::size_t>(std::ranges::find(wanted, node) - wanted.begin()));
+  Matrix matrix = blank(wanted, origin);
+  for (std::size_t src = 0; src < places.size(); ++src)
+    for (std::size_t dst = 0; dst < places.size(); ++dst)
+      if (places[src] < wanted.size() && places[dst] < wanted.size())
+        matrix.at(places[src], places[dst]) = at(src, dst);
+  return matrix;
+}
+
 Matrices matrices_of(const Platform& platform, Origin origin) {
   const Paths paths(platform);
   Matrices matrices{Matrix::blank(paths.nodes(), origin), Matrix::blank(paths.nodes(), origin)};

@@ -15,6 +15,8 @@ struct Matrix {
   }
   std::optional<double>& at(std::size_t src, std::size_t dst) { return cells.at(src * nodes.size() + dst); }
   const std::optional<double>& at(std::size_t src, std::size_t dst) const { return cells.at(src * nodes.size() + dst); }
+  /// The same figures over other nodes; one that this matrix lacks has none.
+  Matrix over(const std::vector<std::string>& wanted) const;
 };
 
 /// A large pinned copy takes latency + size / bandwidth: the latency is not inside the bandwidth.

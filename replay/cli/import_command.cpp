@@ -1,0 +1,78 @@
+#include "simplatform/base/json.hpp"
+#include "simplatform/formats/store.hpp"
+#include "simplatform/interchange/import.hpp"
+#include "simplatform/program/command.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace nodetwin {
+namespace {
+
+class ImportCommand final : public Command {
+public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("SOURCE", source_,
+                         "A StarPU sampling folder, a SimGrid platform, nvbandwidth's text or JSON, hwloc's XML, or "
+                         "SkePU's bandwidthMeasures.dat");
+    arguments.required("-o,--output", "DIR", output_, "The platform folder to write");
+    arguments.option("--host", "NAME", host_, "The machine to take from a StarPU folder that has several");
+    arguments.option("--name", "NAME", name_, "The platform's name (default: StarPU's host, or the folder's name)");
+    arguments.json_flag(json_);
+  }
+
+  ExitCode run() override {
+    Warnings notes;
+    Calibration calibration = import_calibration(source_, host_, notes);
+    std::string& name = calibration.platform.name;
+    if (!name_.empty())
+      name = name_;
+    else if (name.empty())
+      name = (std::filesystem::absolute(output_) / "").lexically_normal().parent_path().filename();
+    Warnings warnings;
+    save_calibration(calibration, output_, warnings);
+    warn(warnings);
+    print(calibration, notes);
+    return ExitCode::Done;
+  }
+
+private:
+  void print(const Calibration& calibration, const Warnings& notes) const {
+    const Platform& platform = calibration.platform;
+    std::map<std::string, std::vector<std::string>> links{{"imported", {}}, {"estimated", {}}};
+    for (const Link& link : platform.links)
+      links[std::string(to_string(link.origin))].push_back(link.name);
+    std::set<std::string> kernels;
+    for (const KernelModel& model : calibration.kernels.models)
+      kernels.insert(model.kernel);
+    const std::size_t cores = platform.hosts_of(HostKind::Cpu).size();
+    if (json_)
+      return fmt::print("{}", to_text({{"name", platform.name},
+                                       {"folder", output_},
+                                       {"cores", cores},
+                                       {"nodes", platform.memory_nodes()},
+                                       {"links", links},
+                                       {"kernels", kernels},
+                                       {"notes", notes}}));
+    fmt::print(
+        "Wrote platform {} to {}\n  hosts:   {} cores; {}\n  links:   {} imported, {} estimated\n  kernels: {}\n",
+        platform.name, output_, cores, fmt::join(platform.memory_nodes(), " "),
+        platform.links.size() - links["estimated"].size(), links["estimated"].size(),
+        kernels.empty() ? "none" : fmt::format("{}", fmt::join(kernels, " ")));
+    for (const std::string& note : notes)
+      fmt::print("  {}\n", note);
+  }
+
+  std::string source_;
+  std::string output_;
+  std::string host_;
+  std::string name_;
+  bool json_ = false;
+};
+
+const bool import_registered = register_command<ImportCommand>(
+    {80, "import", "Make a platform from another tool's files", "nodetwin import ~/.starpu/sampling -o mymachine"});
+
+} // namespace
+} // namespace nodetwin
