@@ -2,9 +2,9 @@
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/platform_xml.hpp"
 #include "simplatform/formats/platform_xml_props.hpp"
+#include "simplatform/formats/xml_file.hpp"
 
 #include <fmt/core.h>
-#include <pugixml.hpp>
 
 #include <algorithm>
 #include <set>
@@ -12,10 +12,6 @@
 namespace nodetwin {
 
 namespace {
-
-bool is_named(pugi::xml_node node, std::string_view name) {
-  return equals_ignoring_case(node.name(), name);
-}
 
 SizeCurve parse_curve(std::string_view text, const Location& where) {
   SizeCurve curve;
@@ -30,86 +26,43 @@ SizeCurve parse_curve(std::string_view text, const Location& where) {
 
 class PlatformXmlReader {
 public:
-  PlatformXmlReader(const Text& text, Warnings& warnings) : text_(text), warnings_(warnings) {
-    const std::string& content = text.content;
-    for (std::size_t offset = 0; offset < content.size(); ++offset)
-      if (content[offset] == '\n' || (content[offset] == '\r' && content[offset + 1] != '\n'))
-        line_ends_.push_back(offset);
-  }
+  PlatformXmlReader(const Text& text, Warnings& warnings)
+      : xml_(text, "a SimGrid platform file"), warnings_(warnings) {}
 
   Platform read() {
-    pugi::xml_document document;
-    const pugi::xml_parse_result parsed =
-        document.load_buffer(text_.content.data(), text_.content.size(), pugi::parse_default, pugi::encoding_utf8);
-    if (parsed.status == pugi::status_no_document_element)
-      throw InputError({text_.file}, "this is not XML; a SimGrid platform file is needed");
-    if (!parsed)
-      throw InputError(locate(parsed.offset),
-                       fmt::format("damaged or truncated XML: {}", to_lower(parsed.description())));
-    const pugi::xml_node root = document.document_element();
+    const pugi::xml_node root = xml_.root();
+    has_routes_ = !root.find_node([](pugi::xml_node node) { return is_named(node, "route"); }).empty();
     if (!is_named(root, "platform"))
-      throw InputError(locate(root), fmt::format("the root element is {}, not a SimGrid <platform>; "
-                                                 "'nodetwin import' reads other tools' files",
-                                                 quote(root.name())));
-    const std::string version = required(root, "version");
-    if (const double number = parse_number(version, locate(root)); number < 3 || number > 4.1)
-      throw InputError(locate(root), fmt::format("SimGrid platform version {}: only 3 to 4.1 are known", version));
+      throw InputError(xml_.locate(root), fmt::format("the root element is {}, not a SimGrid <platform>; "
+                                                      "'nodetwin import' reads other tools' files",
+                                                      quote(root.name())));
+    const std::string version = xml_.required(root, "version");
+    if (const double number = parse_number(version, xml_.locate(root)); number < 3 || number > 4.1)
+      throw InputError(xml_.locate(root), fmt::format("SimGrid platform version {}: only 3 to 4.1 are known", version));
     for (const pugi::xml_node child : elements_of(root))
       if (is_named(child, "zone") || is_named(child, "AS"))
         read_zone(child, 1);
       else if (!is_named(child, "config")) // The loader sets SimGrid's model itself.
         refuse(child);
     if (platform_.hosts.empty())
-      throw InputError(locate(root), "this platform has no host");
+      throw InputError(xml_.locate(root), "this platform has no host");
     respell_link_names();
     require_valid(platform_);
     return std::move(platform_);
   }
 
 private:
-  Location locate(std::ptrdiff_t offset) const {
-    const auto before = std::ranges::lower_bound(line_ends_, static_cast<std::size_t>(offset)) - line_ends_.begin();
-    return {text_.file, static_cast<std::size_t>(before) + 1};
-  }
-  Location locate(pugi::xml_node node) const { return locate(node.offset_debug()); }
-
-  static std::vector<pugi::xml_node> elements_of(pugi::xml_node parent) {
-    std::vector<pugi::xml_node> elements;
-    for (const pugi::xml_node child : parent.children())
-      if (child.type() == pugi::node_element)
-        elements.push_back(child);
-    return elements;
-  }
-
   [[noreturn]] void refuse(pugi::xml_node node) const {
-    throw InputError(locate(node), fmt::format("element {} is not supported in {}; a platform is one zone of "
-                                               "<host>, <link> and <route> elements",
-                                               quote(node.name()), quote(node.parent().name())));
-  }
-
-  std::optional<std::string> attribute(pugi::xml_node node, std::string_view name) const {
-    std::optional<std::string> value;
-    for (const pugi::xml_attribute candidate : node.attributes())
-      if (equals_ignoring_case(candidate.name(), name)) {
-        if (value)
-          throw InputError(locate(node), fmt::format("{}= is given twice", name));
-        value = trim(candidate.value());
-      }
-    return value;
-  }
-
-  std::string required(pugi::xml_node node, std::string_view name) const {
-    std::optional<std::string> value = attribute(node, name);
-    if (!value)
-      throw InputError(locate(node), fmt::format("<{}> has no {}=", node.name(), name));
-    return *std::move(value);
+    throw InputError(xml_.locate(node), fmt::format("element {} is not supported in {}; a platform is one zone of "
+                                                    "<host>, <link> and <route> elements",
+                                                    quote(node.name()), quote(node.parent().name())));
   }
 
   /// Whether an attribute has the value `second` rather than `first`, its default.
   bool chooses(pugi::xml_node node, std::string_view name, std::string_view first, std::string_view second) const {
-    const std::string value = attribute(node, name).value_or(std::string(first));
+    const std::string value = xml_.attribute(node, name).value_or(std::string(first));
     if (!equals_ignoring_case(value, first) && !equals_ignoring_case(value, second))
-      throw InputError(locate(node), fmt::format("{}={} is not {} or {}", name, quote(value), first, second));
+      throw InputError(xml_.locate(node), fmt::format("{}={} is not {} or {}", name, quote(value), first, second));
     return equals_ignoring_case(value, second);
   }
 
@@ -119,24 +72,24 @@ private:
     for (const pugi::xml_node node : elements_of(parent)) {
       if (!is_named(node, "prop"))
         continue;
-      const std::string id = required(node, "id");
-      const std::string value = required(node, "value");
+      const std::string id = xml_.required(node, "id");
+      const std::string value = xml_.required(node, "value");
       const std::string lower = to_lower(id);
-      if (interpret(lower, value, locate(node)))
+      if (interpret(lower, value, xml_.locate(node)))
         continue;
       if (lower.starts_with("nodetwin."))
-        warnings_.push_back(locate(node).describe(fmt::format("prop {} means nothing here", quote(id))));
+        warnings_.push_back(xml_.locate(node).describe(fmt::format("prop {} means nothing here", quote(id))));
       others[id] = value;
     }
   }
 
   void read_zone(pugi::xml_node zone, std::size_t depth) {
     if (depth > limits::nesting)
-      throw InputError(locate(zone), fmt::format("zones are nested deeper than the limit of {}", limits::nesting));
+      throw InputError(xml_.locate(zone), fmt::format("zones are nested deeper than the limit of {}", limits::nesting));
     if (depth == 1)
-      platform_.name = attribute(zone, "id").value_or("");
-    if (const std::string routing = required(zone, "routing"); !equals_ignoring_case(routing, "Full"))
-      throw InputError(locate(zone),
+      platform_.name = xml_.attribute(zone, "id").value_or("");
+    if (const std::string routing = xml_.required(zone, "routing"); !equals_ignoring_case(routing, "Full"))
+      throw InputError(xml_.locate(zone),
                        fmt::format("routing={} is not supported; use Full and list each route", quote(routing)));
     read_props(zone, platform_.properties, [&](std::string_view id, const std::string& value, const Location& where) {
       if (id == prop::format && parse_count(value, where) > platform_format)
@@ -160,9 +113,9 @@ private:
   }
 
   void read_host(pugi::xml_node node) {
-    Host host{.name = canonical_host_name(required(node, "id")), .where = locate(node)};
-    const std::optional<std::string> power = attribute(node, "power"); // Version 3's name.
-    host.speed_flops = parse_speed(power ? *power : required(node, "speed"), host.where);
+    Host host{.name = canonical_host_name(xml_.required(node, "id")), .where = xml_.locate(node)};
+    const std::optional<std::string> power = xml_.attribute(node, "power"); // Version 3's name.
+    host.speed_flops = parse_speed(power ? *power : xml_.required(node, "speed"), host.where);
     read_props(node, host.properties, [&](std::string_view id, const std::string& value, const Location& where) {
       if (id == prop::model)
         host.model = value;
@@ -204,13 +157,16 @@ private:
   }
 
   void read_link(pugi::xml_node node) {
-    Link link{.name = required(node, "id"), .origin = Origin::Imported, .where = locate(node)};
-    link.bandwidth_Bps = parse_bandwidth(required(node, "bandwidth"), link.where);
-    link.latency_s = parse_seconds(required(node, "latency"), link.where);
+    Link link{.name = xml_.required(node, "id"), .origin = Origin::Imported, .where = xml_.locate(node)};
+    const std::string bandwidth = xml_.required(node, "bandwidth");
+    if (!has_routes_ && bandwidth.starts_with("0.000000"))
+      return; // StarPU writes such links for a machine without devices.
+    link.bandwidth_Bps = parse_bandwidth(bandwidth, link.where);
+    link.latency_s = parse_seconds(xml_.required(node, "latency"), link.where);
     read_props(node, link.properties, [&](std::string_view id, const std::string& value, const Location& where) {
       return read_link_prop(link, id, value, where);
     });
-    const std::string policy = to_lower(attribute(node, "sharing_policy").value_or(""));
+    const std::string policy = to_lower(xml_.attribute(node, "sharing_policy").value_or(""));
     if (policy == "splitduplex" || policy == "fullduplex") {
       // SimGrid's own reading: two independent links.
       split_links_.insert(link.name);
@@ -224,13 +180,15 @@ private:
   }
 
   void read_route(pugi::xml_node node) {
-    Route route{
-        canonical_host_name(required(node, "src")), canonical_host_name(required(node, "dst")), {}, locate(node)};
+    Route route{canonical_host_name(xml_.required(node, "src")),
+                canonical_host_name(xml_.required(node, "dst")),
+                {},
+                xml_.locate(node)};
     Route reverse{route.dst, route.src, {}, route.where};
     for (const pugi::xml_node child : elements_of(node)) {
       if (!is_named(child, "link_ctn"))
         refuse(child);
-      const std::string link = required(child, "id");
+      const std::string link = xml_.required(child, "id");
       const bool is_split = split_links_.contains(link);
       const bool down = is_split && chooses(child, "direction", "UP", "DOWN");
       route.links.push_back(is_split ? link + (down ? "_DOWN" : "_UP") : link);
@@ -258,9 +216,9 @@ private:
       std::ranges::for_each(route.links, respell);
   }
 
-  const Text& text_;
+  XmlFile xml_;
   Warnings& warnings_;
-  std::vector<std::size_t> line_ends_;
+  bool has_routes_ = false;
   std::set<std::string> split_links_;
   Platform platform_;
 };

@@ -8,13 +8,16 @@ Platform bare_platform() {
   return {.hosts = {{.name = "MAIN"}, {.name = "RAM"}}};
 }
 
-void add_estimated_cores(Platform& platform, Warnings& warnings) {
-  const std::size_t cores = platform.hosts_of(HostKind::Cuda).size() + platform.hosts_of(HostKind::OpenCL).size() + 1;
+std::size_t estimated_cores(std::size_t devices, Warnings& warnings) {
+  warnings.push_back(
+      fmt::format("estimated: {} cores, since the source does not count them; add CPU hosts to platform.xml for more",
+                  devices + 1));
+  return devices + 1;
+}
+
+void add_core_hosts(Platform& platform, std::size_t cores) {
   for (std::size_t core = 0; core < cores; ++core)
     platform.hosts.push_back({.name = host_name(HostKind::Cpu, core)});
-  warnings.push_back(fmt::format("estimated: {} cores, since the source does not count them; add CPU hosts to "
-                                 "platform.xml for more",
-                                 cores));
 }
 
 void add_copy_route(Platform& platform, const std::string& src, const std::string& dst, Link own,

@@ -12,7 +12,9 @@ inline constexpr double estimated_latency_s = 10e-6;
 Platform bare_platform();
 
 /// For a source that does not count the cores: one to drive each device, and one more.
-void add_estimated_cores(Platform& platform, Warnings& warnings);
+std::size_t estimated_cores(std::size_t devices, Warnings& warnings);
+
+void add_core_hosts(Platform& platform, std::size_t cores);
 
 /// Adds the link "SRC-DST" with the figures of `own`, and a route over it and then over `shared`.
 void add_copy_route(Platform& platform, const std::string& src, const std::string& dst, Link own,

@@ -1,6 +1,8 @@
 #include "simplatform/interchange/import.hpp"
 
 #include "simplatform/base/units.hpp"
+#include "simplatform/interchange/hwloc_machine.hpp"
+#include "simplatform/interchange/nvbandwidth.hpp"
 #include "simplatform/interchange/skepu.hpp"
 #include "simplatform/interchange/starpu_folder.hpp"
 #include "simplatform/interchange/starpu_machine.hpp"
@@ -22,6 +24,9 @@ struct ImportFormat {
 
 constexpr std::array import_formats{
     ImportFormat{"<platform", import_simgrid_xml},
+    ImportFormat{"<topology", import_hwloc},
+    ImportFormat{"nvbandwidth", import_nvbandwidth},
+    ImportFormat{"_memcpy_", import_nvbandwidth},
 };
 
 /// SkePU's file has no mark: it is lines of seven numbers.

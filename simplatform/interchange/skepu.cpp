@@ -85,7 +85,7 @@ Calibration import_skepu(const Text& text, Warnings& warnings) {
   warnings.emplace_back("estimated: the link Share, as fast as the best lone copy, since SkePU measures no contention");
   warnings.emplace_back("SkePU's file does not say whether memory was pinned (its default is pageable): the figures "
                         "serve every kind of memory");
-  add_estimated_cores(platform, warnings);
+  add_core_hosts(platform, estimated_cores(platform.hosts_of(HostKind::Cuda).size(), warnings));
   return derived_calibration(std::move(platform), Origin::Imported);
 }
 

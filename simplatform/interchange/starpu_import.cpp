@@ -13,7 +13,7 @@ namespace nodetwin {
 namespace {
 
 /// Sorted; empty if `folder` is not a folder.
-std::set<std::filesystem::path> entries_of(const std::filesystem::path& folder) {
+std::set<std::filesystem::path> folder_entries(const std::filesystem::path& folder) {
   std::set<std::filesystem::path> entries;
   std::error_code failure;
   for (const auto& entry : std::filesystem::directory_iterator(folder, failure))
@@ -34,7 +34,7 @@ std::filesystem::path find_bus_folder(const std::filesystem::path& folder) {
 
 std::string choose_starpu_host(const std::filesystem::path& bus, const std::string& wanted) {
   std::set<std::string> hosts;
-  for (const std::filesystem::path& file : entries_of(bus))
+  for (const std::filesystem::path& file : folder_entries(bus))
     if (const std::optional<std::string> host = starpu_host_of(file.filename()))
       hosts.insert(*host);
   if (hosts.empty())
@@ -55,7 +55,7 @@ std::string choose_starpu_host(const std::filesystem::path& bus, const std::stri
 }
 
 StarpuBusFiles read_bus_files(const std::filesystem::path& bus, const std::string& host) {
-  const std::set<std::filesystem::path> entries = entries_of(bus);
+  const std::set<std::filesystem::path> entries = folder_entries(bus);
   const auto read = [&](const std::string& ending) -> std::optional<Text> {
     for (const std::filesystem::path& file : entries)
       if (const std::string name = file.filename(); name.starts_with(host) && equals_ignoring_case(name, host + ending))
@@ -78,12 +78,12 @@ std::vector<KernelModel> read_codelets(const std::filesystem::path& codelets, co
                                        Warnings& warnings) {
   std::map<std::string, std::filesystem::path> files;
   const std::string ending = "." + host;
-  for (const std::filesystem::path& version : entries_of(codelets))
+  for (const std::filesystem::path& version : folder_entries(codelets))
     if (const std::string name = version.filename(); name == "42" || name == "43" || name == "44" || name == "45") {
-      for (const std::filesystem::path& file : entries_of(version))
+      for (const std::filesystem::path& file : folder_entries(version))
         if (const std::string base = file.filename(); base.ends_with(ending))
           files[base.substr(0, base.size() - ending.size())] = file;
-    } else if (name != "debug" && !entries_of(version).empty()) {
+    } else if (name != "debug" && !folder_entries(version).empty()) {
       warnings.push_back(version.string() + " is left out: only kernel models of versions 42 to 45 are known");
     }
   std::vector<KernelModel> models;

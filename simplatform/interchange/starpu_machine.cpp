@@ -71,10 +71,7 @@ Platform platform_from_matrices(const StarpuLayout& layout, const Matrices& matr
   const std::vector<std::string>& nodes = matrices.bandwidth_Bps.nodes;
   for (std::size_t node = 1; node < nodes.size(); ++node)
     platform.hosts.push_back({.name = nodes[node]});
-  for (std::size_t core = 0; core < layout.cores; ++core)
-    platform.hosts.push_back({.name = host_name(HostKind::Cpu, core)});
-  if (layout.cores == 0)
-    add_estimated_cores(platform, warnings);
+  add_core_hosts(platform, layout.cores > 0 ? layout.cores : estimated_cores(layout.cuda + layout.opencl, warnings));
   double best_Bps = 0;
   for (std::size_t src = 0; src < nodes.size(); ++src)
     for (std::size_t dst = 0; dst < nodes.size(); ++dst) {

@@ -1,0 +1,56 @@
+#include "simplatform/analysis/check.hpp"
+#include "simplatform/base/json.hpp"
+#include "simplatform/formats/folder.hpp"
+#include "simplatform/program/command.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace nodetwin {
+namespace {
+
+class CheckCommand final : public Command {
+public:
+  void declare(Arguments& arguments) override {
+    arguments.positional("PLATFORM", platform_, "A platform's folder, XML file or name");
+    arguments.flag("--strict", strict_, "Fail on warnings too");
+    arguments.json_flag(json_);
+  }
+
+  ExitCode run() override {
+    Warnings warnings;
+    std::vector<Finding> findings = check_calibration(load_calibration(platform_, warnings));
+    for (const std::string& warning : warnings)
+      findings.push_back({false, "file", warning});
+    const auto errors = static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::is_error));
+    const bool passed = strict_ ? findings.empty() : errors == 0;
+
+    Json listed = Json::array();
+    std::string lines;
+    for (const Finding& finding : findings) {
+      const char* severity = finding.is_error ? "error" : "warning";
+      listed.push_back({{"severity", severity}, {"kind", finding.kind}, {"message", finding.message}});
+      lines += fmt::format("{}: {}\n", severity, finding.message);
+    }
+    if (json_)
+      fmt::print("{}", to_text({{"passed", passed}, {"findings", listed}}));
+    else if (findings.empty())
+      fmt::print("{}: passed\n", platform_);
+    else
+      fmt::print("{}{}: {} (errors: {}, warnings: {})\n", lines, platform_, passed ? "passed" : "failed", errors,
+                 findings.size() - errors);
+    return passed ? ExitCode::Done : ExitCode::GateFailed;
+  }
+
+private:
+  std::string platform_;
+  bool strict_ = false;
+  bool json_ = false;
+};
+
+const bool check_registered =
+    register_command<CheckCommand>({20, "check", "Look for damaged files and doubtful figures", "nodetwin check h100"});
+
+} // namespace
+} // namespace nodetwin

@@ -1,0 +1,36 @@
+#pragma once
+
+#include "simplatform/base/text.hpp"
+#include "simplatform/model/calibration.hpp"
+
+/// An estimated platform from hwloc's XML.
+namespace nodetwin {
+
+struct PciBridge {
+  std::string bus_id{};
+  double link_Bps = 0;
+};
+
+struct TopologyGpu {
+  Host host{};
+  double pcie_Bps = 0;              ///< 0 if the file does not say.
+  std::vector<PciBridge> bridges{}; ///< From the GPU up.
+  double to_processor_Bps = 0;      ///< Over NVLink.
+  double to_switches_Bps = 0;       ///< All its links to NVLink switches together.
+  std::map<std::size_t, double> to_peer_Bps{};
+};
+
+/// Rates are those of the wires, each way.
+struct Topology {
+  std::vector<Host> rams{};
+  std::vector<Host> cores{};
+  std::vector<TopologyGpu> gpus{};
+};
+
+/// Reads XML formats 1 to 3. This does not go through libhwloc, which refuses formats newer than itself, gives no
+/// line for a fault, and aborts on some damaged files.
+Topology read_hwloc_xml(const Text& text);
+
+Calibration import_hwloc(const Text& text, Warnings& warnings);
+
+} // namespace nodetwin

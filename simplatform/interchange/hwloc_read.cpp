@@ -1,0 +1,219 @@
+#include "simplatform/base/limits.hpp"
+#include "simplatform/base/units.hpp"
+#include "simplatform/formats/xml_file.hpp"
+#include "simplatform/interchange/hwloc_machine.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <set>
+
+namespace nodetwin {
+
+namespace {
+
+class HwlocReader {
+public:
+  explicit HwlocReader(const Text& text) : xml_(text, "the output of 'lstopo --of xml'") {}
+
+  Topology read() {
+    const pugi::xml_node root = xml_.root();
+    if (!is_named(root, "topology"))
+      throw InputError(xml_.locate(root),
+                       fmt::format("the root element is {}, not hwloc's <topology>", quote(root.name())));
+    if (const std::string version = value(root, "version");
+        !version.empty() && parse_number(version, xml_.locate(root)) >= 4)
+      throw InputError(xml_.locate(root), fmt::format("hwloc's XML format {} is newer than 3; write an older one with "
+                                                      "'lstopo --export-xml-flags v2', or upgrade nodetwin",
+                                                      version));
+    visit(root, 0);
+    add_cores();
+    add_gpus();
+    for (const pugi::xml_node child : elements_of(root))
+      if (const std::string name = to_lower(value(child, "name"));
+          name == "nvlinkbandwidth" || name == "xgmibandwidth" || name == "xelinkbandwidth")
+        read_gpu_links(child);
+    return std::move(topology_);
+  }
+
+private:
+  std::string value(pugi::xml_node node, std::string_view name) const {
+    return xml_.attribute(node, name).value_or("");
+  }
+  std::string type_of(pugi::xml_node node) const {
+    return is_named(node, "object") ? to_lower(value(node, "type")) : "";
+  }
+
+  /// Sorts the objects by type, and returns the first NUMA node at or below `node`.
+  pugi::xml_node visit(pugi::xml_node node, std::size_t depth) {
+    if (depth > limits::nesting)
+      throw InputError(xml_.locate(node), fmt::format("nested deeper than the limit of {}", limits::nesting));
+    const std::string type = type_of(node);
+    objects_[type].push_back(node);
+    if (const std::string index = value(node, "gp_index"); !index.empty() && !by_index_.emplace(index, node).second)
+      throw InputError(xml_.locate(node), fmt::format("two objects have gp_index {}", quote(index)));
+    pugi::xml_node first = type == "numanode" ? node : pugi::xml_node();
+    for (const pugi::xml_node child : elements_of(node))
+      if (is_named(child, "object"))
+        if (const pugi::xml_node found = visit(child, depth + 1); !first)
+          first = found;
+    if (first)
+      numa_below_[node] = first;
+    return first;
+  }
+
+  /// A NUMA node is an ancestor in format 1, and hangs beside an ancestor's children later.
+  pugi::xml_node numa_of(pugi::xml_node node) const {
+    for (; node; node = node.parent())
+      if (const auto found = numa_below_.find(node); found != numa_below_.end())
+        return found->second;
+    return {};
+  }
+
+  /// Only NUMA nodes that have cores become RAM hosts: the others are GPU memory, or slow expanders.
+  void add_cores() {
+    const std::vector<pugi::xml_node>& cores = objects_[objects_["core"].empty() ? "pu" : "core"];
+    if (cores.empty())
+      throw InputError(xml_.locate(xml_.root()), "this topology has no core");
+    for (const pugi::xml_node core : cores) {
+      const pugi::xml_node numa = numa_of(core);
+      const auto [ram, is_new] = ram_names_.try_emplace(numa, host_name(HostKind::Ram, ram_names_.size()));
+      if (const std::string bytes = value(numa, "local_memory"); is_new)
+        topology_.rams.push_back({.name = ram->second,
+                                  .memory_bytes = bytes.empty() ? 0 : parse_count(bytes, xml_.locate(numa)),
+                                  .where = xml_.locate(core)});
+      topology_.cores.push_back(
+          {.name = host_name(HostKind::Cpu, topology_.cores.size()), .near = ram->second, .where = xml_.locate(core)});
+    }
+  }
+
+  /// The <info> values of a PCI device and of its OS devices, and the names of those as "cuda", "opencl"...
+  Properties facts_of(pugi::xml_node device) const {
+    Properties facts;
+    std::vector<pugi::xml_node> holders = elements_of(device);
+    holders.push_back(device);
+    for (const pugi::xml_node holder : holders) {
+      if (const std::string name = to_lower(value(holder, "name")); type_of(holder) == "osdev") {
+        const std::size_t digit = std::min(name.find_first_of("0123456789"), name.size());
+        facts.try_emplace(name.substr(0, digit), name.substr(digit));
+      }
+      for (const pugi::xml_node info : elements_of(holder))
+        if (is_named(info, "info"))
+          facts.try_emplace(to_lower(value(info, "name")), value(info, "value"));
+    }
+    return facts;
+  }
+
+  /// Other for what is no GPU to compute on, such as a server's console.
+  HostKind kind_of(pugi::xml_node device, const Properties& facts) const {
+    const std::string type = to_lower(value(device, "pci_type"));
+    const auto made_by = [&](std::string_view vendor) { return type.substr(0, 11).ends_with(vendor); };
+    if (facts.contains("cuda") || (type.starts_with("03") && made_by("[10de:")))
+      return HostKind::Cuda;
+    const bool computes = type.starts_with("0302") || type.starts_with("0380") || type.starts_with("1200");
+    const bool has_driver = facts.contains("opencl") || facts.contains("rsmi") || facts.contains("ze");
+    return has_driver || (computes && (made_by("[1002:") || made_by("[8086:"))) ? HostKind::OpenCL : HostKind::Other;
+  }
+
+  double link_speed(pugi::xml_node node) const {
+    const std::string speed = value(node, "pci_link_speed");
+    return speed.empty() ? 0 : parse_number(speed, xml_.locate(node)) * 1e9;
+  }
+
+  TopologyGpu describe_gpu(pugi::xml_node device, const Properties& facts) const {
+    TopologyGpu gpu{{.model = value(device, "pci_type"), .where = xml_.locate(device)}, link_speed(device)};
+    for (const char* key : {"pcidevice", "gpumodel"})
+      if (facts.contains(key))
+        gpu.host.model = facts.at(key);
+    for (const char* key : {"rsmivramsize", "openclglobalmemorysize", "cudaglobalmemorysize"})
+      if (facts.contains(key)) // In KiB; format 3 writes the unit.
+        gpu.host.memory_bytes = parse_bytes(facts.at(key) + (to_number(facts.at(key)) ? "KiB" : ""), gpu.host.where);
+    if (const auto ram = ram_names_.find(numa_of(device)); ram != ram_names_.end())
+      gpu.host.near = ram->second;
+    for (pugi::xml_node above = device.parent(); type_of(above) == "bridge"; above = above.parent())
+      if (const std::string bus_id = value(above, "pci_busid"); !bus_id.empty())
+        gpu.bridges.push_back({bus_id, link_speed(above)});
+    return gpu;
+  }
+
+  /// Numbered as CUDA numbered them where the file tells, otherwise in the order of the bus.
+  void add_gpus() {
+    std::multimap<std::pair<HostKind, std::uint64_t>, pugi::xml_node> found;
+    std::set<std::string> bus_ids;
+    for (const pugi::xml_node device : objects_["pcidev"]) {
+      const Properties facts = facts_of(device);
+      const HostKind kind = kind_of(device, facts);
+      if (kind == HostKind::Other)
+        continue;
+      if (const std::string bus_id = xml_.required(device, "pci_busid"); !bus_ids.insert(bus_id).second)
+        throw InputError(xml_.locate(device), fmt::format("two GPUs have the bus id {}", quote(bus_id)));
+      const bool is_numbered = facts.contains("cuda");
+      found.emplace(std::pair{kind, is_numbered ? parse_count(facts.at("cuda"), xml_.locate(device)) : UINT64_MAX},
+                    device);
+    }
+    if (found.size() + topology_.rams.size() > limits::memory_nodes)
+      throw InputError(xml_.locate(xml_.root()),
+                       fmt::format("past the limit of {} memory nodes", limits::memory_nodes));
+    std::map<HostKind, std::size_t> counts;
+    for (const auto& [rank, device] : found) {
+      gpu_ids_[device] = topology_.gpus.size();
+      topology_.gpus.push_back(describe_gpu(device, facts_of(device)));
+      topology_.gpus.back().host.name = host_name(rank.first, counts[rank.first]++);
+    }
+  }
+
+  /// Long lists are spread over several elements.
+  static std::vector<std::string_view> list_of(pugi::xml_node matrix, std::string_view name) {
+    std::vector<std::string_view> words;
+    for (const pugi::xml_node part : elements_of(matrix))
+      if (is_named(part, name))
+        std::ranges::copy(split(part.child_value(), " \t\r\n"), std::back_inserter(words));
+    return words;
+  }
+
+  std::optional<std::size_t> gpu_at(pugi::xml_node object) const {
+    const auto found = gpu_ids_.find(type_of(object) == "osdev" ? object.parent() : object);
+    return found != gpu_ids_.end() ? std::optional(found->second) : std::nullopt;
+  }
+
+  /// A matrix in MB/s between GPUs, processors and switches.
+  void read_gpu_links(pugi::xml_node matrix) {
+    const Location where = xml_.locate(matrix);
+    std::vector<pugi::xml_node> ends;
+    for (const std::string_view index : list_of(matrix, "indexes")) {
+      const auto found = by_index_.find(std::string(index.substr(index.find(':') + 1)));
+      if (found == by_index_.end())
+        throw InputError(where, fmt::format("this matrix names {}, which the topology does not have", quote(index)));
+      ends.push_back(found->second);
+    }
+    const std::vector<std::string_view> rates = list_of(matrix, "u64values");
+    if (rates.size() != ends.size() * ends.size())
+      throw InputError(where, fmt::format("this matrix has {} figures for {} objects", rates.size(), ends.size()));
+    for (std::size_t cell = 0; cell < rates.size(); ++cell) {
+      const double rate_Bps = parse_number(rates[cell], where) * 1e6;
+      const pugi::xml_node other = ends[cell % ends.size()];
+      const std::optional<std::size_t> from = gpu_at(ends[cell / ends.size()]);
+      const std::optional<std::size_t> to = gpu_at(other);
+      if (!from || from == to || rate_Bps == 0)
+        continue;
+      TopologyGpu& gpu = topology_.gpus[*from];
+      (to ? gpu.to_peer_Bps[*to] : type_of(other) == "pcidev" ? gpu.to_switches_Bps : gpu.to_processor_Bps) += rate_Bps;
+    }
+  }
+
+  XmlFile xml_;
+  std::map<std::string, std::vector<pugi::xml_node>> objects_;
+  std::map<std::string, pugi::xml_node> by_index_;
+  std::map<pugi::xml_node, pugi::xml_node> numa_below_;
+  std::map<pugi::xml_node, std::string> ram_names_;
+  std::map<pugi::xml_node, std::size_t> gpu_ids_;
+  Topology topology_;
+};
+
+} // namespace
+
+Topology read_hwloc_xml(const Text& text) {
+  return HwlocReader(text).read();
+}
+
+} // namespace nodetwin
