@@ -11,4 +11,18 @@ if(NODETWIN_SIMULATOR)
   nodetwin_sources(sources simgrid)
   add_library(nodetwin_simgrid STATIC ${sources})
   target_link_libraries(nodetwin_simgrid PUBLIC nodetwin_core PRIVATE PkgConfig::SimGrid)
+
+  # The installed library exports simplatform.hpp only. SimGrid keeps its callbacks past any dlclose().
+  add_library(simplatform SHARED library/machine.cpp)
+  add_library(nodetwin::simplatform ALIAS simplatform)
+  target_link_libraries(simplatform PRIVATE nodetwin_simgrid)
+  target_link_options(simplatform PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  target_compile_features(simplatform INTERFACE cxx_std_17)
+  target_include_directories(simplatform INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/nodetwin>)
+  set_target_properties(simplatform PROPERTIES OUTPUT_NAME nodetwin VERSION ${PROJECT_VERSION}
+                                               SOVERSION ${PROJECT_VERSION_MAJOR})
+
+  add_library(nodetwin-plugin MODULE library/plugin.cpp)
+  target_link_libraries(nodetwin-plugin PRIVATE simplatform)
+  set_target_properties(nodetwin-plugin PROPERTIES EXPORT_NAME plugin INSTALL_RPATH "$ORIGIN")
 endif()

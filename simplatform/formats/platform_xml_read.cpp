@@ -135,6 +135,8 @@ private:
   static bool read_link_prop(Link& link, std::string_view id, const std::string& value, const Location& where) {
     if (id == prop::origin)
       link.origin = parse_origin(value, where);
+    else if (id == prop::latency_origin)
+      link.properties[std::string(id)] = to_string(parse_origin(value, where));
     else if (id == prop::spread)
       link.spread = parse_fraction(value, where);
     else if (id == prop::opposite)

@@ -1,11 +1,10 @@
 #include "simplatform/simgrid/network.hpp"
 
-#include "simplatform/simgrid/versions.hpp"
+#include "simplatform/simgrid/links.hpp"
 
 #include <algorithm>
 #include <csignal>
 #include <limits>
-#include <unordered_map>
 #include <utility>
 
 namespace nodetwin {
@@ -39,38 +38,22 @@ s4u::Engine& start_quiet_engine() {
 
 class Network::State {
 public:
-  State(const Platform& platform, const Paths& paths) : engine_(start_quiet_engine()), paths_(paths) {
-    s4u::NetZone* zone = sg::add_zone(engine_, "nodetwin");
+  State(const Platform& platform, const Paths& paths)
+      : engine_(start_quiet_engine()), paths_(paths), zone_(sg::add_zone(engine_, "nodetwin")),
+        links_(platform, zone_) {
     for (const std::string& node : paths.nodes())
-      hosts_.push_back(sg::add_host(zone, node, 1));
-    std::unordered_map<std::string_view, std::size_t> ids;
-    for (const Link& link : platform.links) {
-      ids.emplace(link.name, links_.size());
-      s4u::Link* made = sg::add_link(zone, std::to_string(links_.size()), link.bandwidth_Bps);
-      if (link.fatpipe)
-        made->set_sharing_policy(s4u::Link::SharingPolicy::FATPIPE);
-      links_.push_back({.link = made, .alone_Bps = link.bandwidth_Bps, .duplex = link.duplex});
-    }
-    for (std::size_t id = 0; id < links_.size(); ++id)
-      if (const std::string& opposite = platform.links[id].opposite; !opposite.empty()) {
-        links_[id].opposite = &links_[ids.at(opposite)];
-        links_[id].opposite->slows.push_back(&links_[id]);
-      }
-    for (const Path& path : paths.all()) {
-      std::vector<s4u::LinkInRoute> route;
-      route.reserve(path.links.size());
-      for (const std::uint32_t id : path.links)
-        route.emplace_back(links_[id].link);
-      sg::add_one_way_route(zone, hosts_[path.src], hosts_[path.dst], route);
-    }
-    zone->seal();
+      hosts_.push_back(sg::add_host(zone_, node, 1));
+    for (const Path& path : paths.all())
+      sg::add_one_way_route(zone_, hosts_[path.src], hosts_[path.dst], links_.route(path));
+    zone_->seal();
     sg::on_comm_completion([this](const s4u::Activity& comm) { end_flow(comm); });
   }
 
   void start_flow(std::uint32_t path_id, std::uint64_t bytes, std::uint32_t tag) {
     const Path& path = paths_.all()[path_id];
-    count_flow(path, 1);
+    links_.restore(path);
     const s4u::CommPtr comm = s4u::Comm::sendto_async(hosts_[path.src], hosts_[path.dst], bytes);
+    links_.count_flow(path, 1);
     flows_.push_back({comm, &path, tag, s4u::Engine::get_clock() + static_cast<double>(bytes) / path.bandwidth_Bps});
   }
 
@@ -96,38 +79,12 @@ public:
   }
 
 private:
-  struct LinkState {
-    s4u::Link* link = nullptr;
-    double alone_Bps = 0;
-    double duplex = 1;
-    LinkState* opposite = nullptr;
-    std::vector<LinkState*> slows{};
-    int flows = 0;
-    bool slowed = false;
-
-    void update_bandwidth() {
-      if (opposite == nullptr || flows == 0 || slowed == (opposite->flows > 0))
-        return;
-      slowed = !slowed;
-      link->set_bandwidth(slowed ? alone_Bps * duplex : alone_Bps);
-    }
-  };
-
   struct Flow {
     s4u::CommPtr comm;
     const Path* path;
     std::uint32_t tag;
     double earliest_end_s;
   };
-
-  void count_flow(const Path& path, int change) {
-    for (const std::uint32_t id : path.links)
-      links_[id].flows += change;
-    for (const std::uint32_t id : path.links) {
-      links_[id].update_bandwidth();
-      std::ranges::for_each(links_[id].slows, &LinkState::update_bandwidth);
-    }
-  }
 
   /// SimGrid still uses the comm after this signal, so the rest waits for an alarm at the same instant.
   void end_flow(const s4u::Activity& comm) {
@@ -143,7 +100,7 @@ private:
     alarm_ = nullptr;
     tags_.clear();
     for (const Flow& flow : ended_) {
-      count_flow(*flow.path, -1);
+      links_.count_flow(*flow.path, -1);
       tags_.push_back(flow.tag);
     }
     ended_.clear();
@@ -157,8 +114,9 @@ private:
 
   s4u::Engine& engine_;
   const Paths& paths_;
+  s4u::NetZone* zone_;
+  DuplexLinks links_;
   std::vector<s4u::Host*> hosts_;
-  std::vector<LinkState> links_;
   std::vector<Flow> flows_;
   std::vector<Flow> ended_;
   std::vector<std::uint32_t> tags_;

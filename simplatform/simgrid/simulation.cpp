@@ -1,10 +1,9 @@
 #include "simplatform/simgrid/simulation.hpp"
 
 #include "simplatform/simgrid/network.hpp"
+#include "simplatform/simgrid/queues.hpp"
 
 #include <algorithm>
-#include <cmath>
-#include <deque>
 #include <queue>
 
 namespace nodetwin {
@@ -50,16 +49,7 @@ const Platform& checked(const Platform& platform) {
 /// saves a round of SimGrid's solver for most tasks, and changes no result.
 class Simulation::State {
 public:
-  explicit State(const Platform& platform) : paths(checked(platform)), network_(platform, paths) {
-    std::map<std::string, std::size_t> ids;
-    for (const Path& path : paths.all()) {
-      std::vector<Claim>& claims = claims_.emplace_back();
-      for (const std::string* name : {&path.copies.queue, &path.copies.blocks})
-        if (!name->empty())
-          claims.push_back({ids.emplace(*name, ids.size()).first->second, name == &path.copies.queue});
-    }
-    queues_.resize(ids.size());
-  }
+  explicit State(const Platform& platform) : paths(checked(platform)), network_(platform, paths), queues_(paths) {}
 
   void at(double time, Action action) {
     if (!(time < 1e12))
@@ -68,16 +58,9 @@ public:
   }
 
   void copy(std::uint32_t path, const Request& request, CopyDone done) {
-    const std::uint32_t id = copies_.put({{path, request.bytes},
-                                          request.memory,
-                                          std::min(request.issued_s, now),
-                                          claims_.at(path).size() + 1,
-                                          std::move(done)});
-    for (const Claim& claim : claims_[path]) {
-      queues_[claim.queue].waiting.emplace_back(id, claim.exclusive);
-      admit(queues_[claim.queue]);
-    }
-    pass_gate(id);
+    const std::uint32_t id =
+        copies_.put({{path, request.bytes}, request.memory, std::min(request.issued_s, now), std::move(done)});
+    queues_.enter(id, path, [this](std::uint32_t next) { take_turn(next); });
   }
 
   void run() {
@@ -95,52 +78,20 @@ private:
     bool operator<(const Event& other) const { return time != other.time ? time > other.time : order > other.order; }
   };
 
-  struct Claim {
-    std::size_t queue;
-    bool exclusive;
-  };
-
-  struct Queue {
-    std::deque<std::pair<std::uint32_t, bool>> waiting;
-    std::size_t holders = 0;
-    bool exclusive = false;
-  };
-
   struct ActiveCopy {
     Hop hop;
     MemoryKind memory;
     double issued_s;
-    std::size_t gates; ///< Queues that have not admitted it yet.
     CopyDone done;
     std::uint64_t wire_bytes = 0;
   };
 
-  void admit(Queue& queue) {
-    while (!queue.waiting.empty()) {
-      const auto [id, exclusive] = queue.waiting.front();
-      if (queue.holders > 0 && (exclusive || queue.exclusive))
-        return;
-      queue.waiting.pop_front();
-      queue.exclusive = exclusive;
-      ++queue.holders;
-      pass_gate(id);
-    }
-  }
-
-  void pass_gate(std::uint32_t id) {
+  void take_turn(std::uint32_t id) {
     ActiveCopy& copy = copies_[id];
-    if (--copy.gates > 0)
-      return;
-    const Path& path = paths.all()[copy.hop.path];
-    const double alone_s = path.seconds(copy.hop.bytes, copy.memory);
-    const double lead_s = std::min(alone_s, path.copies.overlap * path.latency_s);
-    // A copy that beats its link's rate on the size curve puts fewer bytes on the wire.
-    const double wire =
-        std::min(static_cast<double>(copy.hop.bytes), std::round((alone_s - lead_s) * path.bandwidth_Bps));
-    copy.wire_bytes = static_cast<std::uint64_t>(wire);
+    const CopyPhases phases(paths.all()[copy.hop.path], copy.hop.bytes, copy.memory);
+    copy.wire_bytes = phases.wire_bytes;
     copy.hop.start_s = now;
-    const double stall_s = std::max(0.0, alone_s - lead_s - wire / path.bandwidth_Bps);
-    at(std::max(now, copy.issued_s + lead_s) + stall_s, [this, id] {
+    at(phases.wire_start_s(copy.issued_s, now), [this, id] {
       if (copies_[id].wire_bytes == 0)
         finish(id); // SimGrid never starts an empty comm.
       else
@@ -150,10 +101,7 @@ private:
 
   void finish(std::uint32_t id) {
     ActiveCopy copy = copies_.take(id);
-    for (const Claim& claim : claims_[copy.hop.path]) {
-      --queues_[claim.queue].holders;
-      admit(queues_[claim.queue]);
-    }
+    queues_.leave(copy.hop.path, [this](std::uint32_t next) { take_turn(next); });
     copy.hop.end_s = now;
     copy.done(copy.hop);
   }
@@ -189,8 +137,7 @@ private:
   std::uint64_t events_made_ = 0;
   Slots<Action> actions_;
   Slots<ActiveCopy> copies_;
-  std::vector<std::vector<Claim>> claims_; ///< By path.
-  std::vector<Queue> queues_;
+  CopyQueues queues_;
   std::vector<std::uint32_t> starting_; ///< Flows that start once SimGrid's clock has caught up.
 };
 

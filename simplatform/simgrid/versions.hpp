@@ -1,8 +1,13 @@
 #pragma once
 
 #include <simgrid/kernel/Timer.hpp>
+#include <simgrid/kernel/resource/Action.hpp>
+#include <simgrid/kernel/resource/Model.hpp>
 #include <simgrid/s4u.hpp>
 #include <simgrid/version.h>
+#if SIMGRID_VERSION < 33400
+#include <simgrid/kernel/resource/NetworkModelIntf.hpp>
+#endif
 
 #include <functional>
 #include <string>
@@ -12,6 +17,8 @@
 namespace nodetwin::sg {
 
 namespace s4u = simgrid::s4u;
+using Action = simgrid::kernel::resource::Action;
+using Model = simgrid::kernel::resource::Model;
 using Timer = simgrid::kernel::timer::Timer;
 
 /// The settings under which a lone transfer takes exactly latency + size / bandwidth.
@@ -59,6 +66,26 @@ inline void on_comm_completion(const std::function<void(const s4u::Activity&)>& 
 #else
   s4u::Activity::on_completion_cb(callback);
 #endif
+}
+
+/// `factor` gets a new flow's size, source, destination, links and zones.
+template <class Factor>
+void set_latency_factor(const s4u::NetZone* zone, const Factor& factor) {
+#if SIMGRID_VERSION >= 33400
+  zone->set_latency_factor_cb(factor);
+#else
+  zone->get_network_model()->set_lat_factor_cb(factor);
+#endif
+}
+
+/// Called when a flow finishes, fails or is cancelled.
+inline void on_flow_end(const std::function<void(const Action&)>& callback) {
+  s4u::Link::on_communication_state_change_cb([callback](auto& flow, Action::State /*previous*/) {
+    // The installed headers do not define NetworkAction, whose only base is Action.
+    const auto& action = reinterpret_cast<const Action&>(flow);
+    if (action.get_state() != Action::State::STARTED)
+      callback(action);
+  });
 }
 
 } // namespace nodetwin::sg

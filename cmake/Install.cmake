@@ -1,0 +1,42 @@
+# Two components, simulator and calibrator. No installed file holds the prefix, so the tree can be moved.
+
+# Installs a program, and a man page made from its --help.
+function(nodetwin_install_program program component)
+  set(page "${PROJECT_BINARY_DIR}/man/${program}.1")
+  set(script "${PROJECT_SOURCE_DIR}/cmake/ManPage.cmake")
+  add_custom_command(OUTPUT "${page}" DEPENDS ${program} "${script}" VERBATIM
+                     COMMAND "${CMAKE_COMMAND}" "-DPROGRAM=$<TARGET_FILE:${program}>" "-DPAGE=${page}"
+                             "-DVERSION=${PROJECT_VERSION}" -P "${script}")
+  add_custom_target(${program}-man ALL DEPENDS "${page}")
+  install(TARGETS ${program} COMPONENT ${component})
+  install(FILES "${page}" DESTINATION "${CMAKE_INSTALL_MANDIR}/man1" COMPONENT ${component})
+endfunction()
+
+if(TARGET nodetwin-calibrate)
+  nodetwin_install_program(nodetwin-calibrate calibrator)
+endif()
+
+if(NODETWIN_SIMULATOR)
+  set(CMAKE_INSTALL_DEFAULT_COMPONENT_NAME simulator)
+  nodetwin_install_program(nodetwin simulator)
+  install(TARGETS simplatform nodetwin-plugin EXPORT nodetwin LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
+  foreach(header simplatform/simplatform.hpp simplatform/base/error.hpp replay/schedulers/scheduler.hpp
+                 replay/workload/access.hpp)
+    get_filename_component(folder "${header}" DIRECTORY)
+    install(FILES "${header}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/nodetwin/${folder}")
+  endforeach()
+  # The programs look in share/nodetwin, whatever CMAKE_INSTALL_DATADIR says.
+  install(DIRECTORY platforms examples DESTINATION share/nodetwin PATTERN __pycache__ EXCLUDE)
+  install(DIRECTORY docs DESTINATION "${CMAKE_INSTALL_DOCDIR}")
+  install(FILES README.md DESTINATION "${CMAKE_INSTALL_DOCDIR}" OPTIONAL)
+
+  include(CMakePackageConfigHelpers)
+  set(package_folder "${CMAKE_INSTALL_LIBDIR}/cmake/nodetwin")
+  install(EXPORT nodetwin NAMESPACE nodetwin:: FILE nodetwinConfig.cmake DESTINATION "${package_folder}")
+  write_basic_package_version_file(package/nodetwinConfigVersion.cmake COMPATIBILITY SameMajorVersion)
+  install(FILES "${PROJECT_BINARY_DIR}/package/nodetwinConfigVersion.cmake" DESTINATION "${package_folder}")
+
+  file(RELATIVE_PATH lib_to_include "${CMAKE_INSTALL_FULL_LIBDIR}" "${CMAKE_INSTALL_FULL_INCLUDEDIR}")
+  configure_file(cmake/nodetwin.pc.in package/nodetwin.pc @ONLY)
+  install(FILES "${PROJECT_BINARY_DIR}/package/nodetwin.pc" DESTINATION "${CMAKE_INSTALL_LIBDIR}/pkgconfig")
+endif()

@@ -1,0 +1,83 @@
+#include "simplatform/simplatform.hpp"
+
+#include "simplatform/base/text.hpp"
+#include "simplatform/formats/folder.hpp"
+#include "simplatform/model/paths.hpp"
+#include "simplatform/simgrid/copies.hpp"
+#include "simplatform/simgrid/guest.hpp"
+
+#include <algorithm>
+
+namespace nodetwin {
+
+struct Machine::State {
+  explicit State(const std::string& platform)
+      : calibration(load_calibration(platform, warnings)), paths(calibration.platform) {}
+
+  double figure(const Matrix& matrix, const std::string& src, const std::string& dst) const {
+    const std::optional<double>& cell = matrix.at(paths.node(src), paths.node(dst));
+    if (!cell)
+      throw InputError("the platform's matrices have no figure from " + quote(src) + " to " + quote(dst));
+    return *cell;
+  }
+
+  const Affinity& affinity(const std::string& device) const {
+    const auto row = std::ranges::find(calibration.affinity, canonical_host_name(device), &Affinity::device);
+    if (row == calibration.affinity.end())
+      throw InputError("the platform has no affinity for " + quote(device));
+    return *row;
+  }
+
+  Warnings warnings;
+  Calibration calibration;
+  Paths paths;
+};
+
+Machine::Machine(const std::string& platform) : state_(std::make_shared<const State>(platform)) {}
+
+const Warnings& Machine::warnings() const {
+  return state_->warnings;
+}
+
+const std::vector<std::string>& Machine::nodes() const {
+  return state_->paths.nodes();
+}
+
+double Machine::bandwidth_Bps(const std::string& src, const std::string& dst) const {
+  return state_->figure(state_->calibration.matrices.bandwidth_Bps, src, dst);
+}
+
+double Machine::latency_s(const std::string& src, const std::string& dst) const {
+  return state_->figure(state_->calibration.matrices.latency_s, src, dst);
+}
+
+const std::vector<std::string>& Machine::nearest_ram(const std::string& device) const {
+  return state_->affinity(device).ram_nodes;
+}
+
+const std::vector<std::string>& Machine::nearest_cores(const std::string& device) const {
+  return state_->affinity(device).cores;
+}
+
+double Machine::predict(const TransferRequest& transfer, const std::string& memory) const {
+  const Paths& paths = state_->paths;
+  return paths.seconds(paths.node(transfer.src), paths.node(transfer.dst), transfer.bytes, parse_memory_kind(memory));
+}
+
+std::vector<TransferResult> Machine::simulate(const std::vector<TransferRequest>& transfers,
+                                              const std::string& memory) const {
+  std::vector<Copy> copies;
+  copies.reserve(transfers.size());
+  for (const auto& [src, dst, bytes] : transfers)
+    copies.push_back({src, dst, bytes, parse_memory_kind(memory), static_cast<std::uint32_t>(copies.size())});
+  std::vector<TransferResult> results;
+  for (const auto& [start_s, end_s] : simulate_copies(state_->calibration.platform, copies))
+    results.push_back({start_s, end_s});
+  return results;
+}
+
+void Machine::load_into(const simgrid::s4u::Engine& engine, const std::string& memory) const {
+  load_as_guest(engine, state_->calibration.platform, parse_memory_kind(memory));
+}
+
+} // namespace nodetwin
