@@ -1,1 +1,41 @@
+option(NODETWIN_CUDA "Measure CUDA devices, if the CUDA toolkit is found" ON)
+option(NODETWIN_OPENCL "Measure OpenCL devices, if the OpenCL loader is found" ON)
 
+nodetwin_sources(sources machine measure)
+add_library(nodetwin_measure STATIC ${sources})
+target_link_libraries(nodetwin_measure PUBLIC nodetwin_core PRIVATE PkgConfig::hwloc pugixml::pugixml ${CMAKE_DL_LIBS})
+
+# Object files, because commands and back ends register themselves and nothing else names them.
+nodetwin_sources(sources cli)
+add_library(nodetwin_calibrate_commands OBJECT ${sources})
+target_link_libraries(nodetwin_calibrate_commands PUBLIC nodetwin_measure nodetwin_program)
+
+add_executable(nodetwin-calibrate)
+target_link_libraries(nodetwin-calibrate PRIVATE nodetwin_calibrate_commands)
+
+if(NODETWIN_CUDA)
+  find_package(CUDAToolkit 11.2 QUIET)
+endif()
+if(NODETWIN_CUDA AND CUDAToolkit_FOUND)
+  add_library(nodetwin_cuda OBJECT backends/cuda.cpp backends/cuda_tiles.cpp)
+  target_link_libraries(nodetwin_cuda PUBLIC nodetwin_measure)
+  target_include_directories(nodetwin_cuda SYSTEM PUBLIC ${CUDAToolkit_INCLUDE_DIRS})
+  target_compile_definitions(nodetwin_cuda PRIVATE NODETWIN_CUDA_LIBRARY_DIR="${CUDAToolkit_LIBRARY_DIR}")
+  # The static runtime looks for the driver only when called, so the program starts on any machine.
+  target_link_libraries(nodetwin-calibrate PRIVATE nodetwin_cuda CUDA::cudart_static)
+  list(APPEND backends "CUDA ${CUDAToolkit_VERSION}")
+endif()
+
+if(NODETWIN_OPENCL)
+  find_package(OpenCL 1.2 QUIET)
+endif()
+if(NODETWIN_OPENCL AND OpenCL_FOUND)
+  add_library(nodetwin_opencl OBJECT backends/opencl.cpp)
+  target_link_libraries(nodetwin_opencl PUBLIC nodetwin_measure OpenCL::OpenCL)
+  target_link_libraries(nodetwin-calibrate PRIVATE nodetwin_opencl)
+  list(APPEND backends OpenCL)
+endif()
+
+list(APPEND backends host)
+list(JOIN backends ", " backends)
+message(STATUS "nodetwin-calibrate measures: ${backends}")

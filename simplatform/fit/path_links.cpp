@@ -16,8 +16,6 @@ constexpr std::uint64_t reference_bytes = 32 * MiB;
 constexpr std::uint64_t latency_bytes = 64;
 constexpr double guessed_latency_s = 10e-6;
 constexpr double guessed_bandwidth_Bps = 12e9;
-/// The 10th and 90th percentiles of a normal distribution are this many deviations apart.
-constexpr double deviations_in_spread = 2.563;
 
 using TimingsBySize = std::map<std::uint64_t, Timing>;
 using TimingsByKind = std::array<TimingsBySize, memory_kinds.size()>;
@@ -42,7 +40,7 @@ Link link_from_lone_copies(const PathEnds& ends, const TimingsByKind& kinds, Ori
   if (bytes > latency_bytes) {
     const double moving_s = std::max(timing.median_s - link.latency_s, timing.median_s / 10);
     link.bandwidth_Bps = significant(std::max(1.0, static_cast<double>(bytes) / moving_s), 5);
-    link.spread = significant(timing.spread() / deviations_in_spread, 2);
+    link.spread = significant(timing.deviation(), 2);
     link.origin = origin;
   }
   for (std::size_t kind = 0; kind < kinds.size(); ++kind) {

@@ -14,6 +14,8 @@ struct Timing {
 
   /// The width of the middle 80%, relative to the median.
   double spread() const { return median_s > 0 ? (p90_s - p10_s) / median_s : 0; }
+  /// The relative standard deviation of a normal distribution with that spread.
+  double deviation() const { return spread() / 2.563; }
 };
 
 struct Copy {

@@ -1,0 +1,96 @@
+#pragma once
+
+#include "simplatform/model/measurements.hpp"
+
+#include <memory>
+
+/// What a back end offers: it allocates, copies and waits. Each failure is a MachineError that names the device.
+namespace nodetwin {
+
+struct Buffer {
+  std::shared_ptr<void> handle{}; ///< An address, or what a back end uses for one. Its deleter frees the memory.
+  std::uint64_t bytes = 0;
+  bool on_device = false;
+};
+
+struct Place {
+  void* handle = nullptr;
+  std::uint64_t offset = 0;
+  bool on_device = false;
+
+  static Place in(const Buffer& buffer, std::uint64_t offset = 0) {
+    return {buffer.handle.get(), offset, buffer.on_device};
+  }
+  Place operator+(std::uint64_t bytes) const { return {handle, offset + bytes, on_device}; }
+  /// Only where the handle is an address.
+  void* address() const { return static_cast<std::byte*>(handle) + offset; }
+};
+
+/// Work on one stream runs in order. A call may return before its work is done.
+class Stream {
+public:
+  virtual ~Stream() = default;
+  virtual void copy(Place dst, Place src, std::uint64_t bytes) = 0;
+  virtual bool done() = 0;
+  virtual void wait() = 0;
+};
+
+enum class TileKernel : std::uint8_t { Potrf, Trsm, Syrk, Gemm, Getrf, Stencil, Scal };
+
+/// One kernel on square column-major tiles.
+struct TileCall {
+  TileKernel kernel = TileKernel::Gemm;
+  bool is_double = false;
+  int order = 0;
+  Place inputs{}; ///< The tiles that are only read, one after the other.
+  Place output{};
+};
+
+class TileKernels {
+public:
+  virtual ~TileKernels() = default;
+  /// `stream` is one of the device that made this object.
+  virtual void launch(Stream& stream, const TileCall& call) = 0;
+};
+
+/// Making one costs little: it is started only when first asked for room, memory or a stream.
+class Device {
+public:
+  virtual ~Device() = default;
+
+  /// The bytes that one buffer may take now.
+  virtual std::uint64_t room() = 0;
+  virtual Buffer allocate(std::uint64_t bytes) = 0;
+  /// Pinned or write-combined RAM, wherever the thread's memory is bound.
+  virtual Buffer allocate_host(std::uint64_t bytes, MemoryKind kind) = 0;
+  virtual std::unique_ptr<Stream> open_stream() = 0;
+  /// Lets this device's streams copy straight into `peer`, if they can.
+  virtual bool enable_peer(Device& /*peer*/) { return false; }
+  /// Null, with a warning, if a library is missing.
+  virtual std::unique_ptr<TileKernels> tile_kernels(Warnings& /*warnings*/) { return nullptr; }
+
+  /// The back end gives the name, model, memory and PCI bus id.
+  MeasuredNode node;
+  /// The devices of one family can use each other's pinned RAM.
+  std::string family;
+  bool has_write_combined = false;
+};
+
+/// What a back end found.
+struct Discovery {
+  std::vector<std::unique_ptr<Device>> devices{};
+  std::map<std::string, std::string> versions{};
+  Warnings warnings{};
+};
+
+struct DeviceChoice {
+  std::vector<std::string> backends{}; ///< Empty means all.
+  bool opencl_cpu = false;
+};
+
+using Backend = Discovery (*)(const DeviceChoice& choice);
+
+/// At the end of a back end's file: `const bool cuda_registered = register_backend("cuda", discover_cuda);`
+bool register_backend(const std::string& name, Backend backend);
+
+} // namespace nodetwin

@@ -1,0 +1,91 @@
+#include "calibrator/measure/sampler.hpp"
+
+#include "simplatform/base/statistics.hpp"
+
+#include <algorithm>
+#include <cmath>
+#include <numeric>
+#include <random>
+
+namespace nodetwin {
+
+namespace {
+
+/// A run shorter than this still feels the one before it, so its visit starts with a run that is not kept.
+constexpr double short_run_s = 1e-3;
+/// A visit repeats a short run for about this long.
+constexpr double visit_s = 100e-6;
+constexpr double most_runs_in_visit = 5;
+/// Some probes never settle, such as those at a size where the driver changes its method.
+constexpr double settled_part = 0.9;
+
+/// Each of a probe's times, over all its runs.
+using Series = std::vector<std::vector<double>>;
+
+void keep_run(Series& series, const std::vector<double>& times) {
+  if (!(times.front() > 0) || std::ranges::min(times) < 0)
+    return;
+  series.resize(times.size());
+  for (std::size_t index = 0; index < times.size(); ++index)
+    series[index].push_back(times[index]);
+}
+
+/// Gives the time that it took.
+double visit_probe(const Probe& probe, Series& series) {
+  const std::vector<double> first = probe();
+  const double usual_s = series.empty() ? first.front() : quantile(series.front(), 0.5);
+  if (usual_s >= short_run_s) {
+    keep_run(series, first);
+    return usual_s;
+  }
+  const auto runs = static_cast<int>(std::clamp(visit_s / std::max(usual_s, 1e-9), 1.0, most_runs_in_visit));
+  for (int run = 0; run < runs; ++run)
+    keep_run(series, probe());
+  return std::max(usual_s, 0.0) * (runs + 1);
+}
+
+} // namespace
+
+Timing summarise(const std::vector<double>& samples) {
+  const auto at = [&](double part) { return significant(quantile(samples, part), 5); };
+  return {at(0.5), at(0.1), at(0.9), samples.size()};
+}
+
+double median_uncertainty(const std::vector<double>& samples) {
+  const double reach = std::min(0.5, 0.98 / std::sqrt(static_cast<double>(samples.size())));
+  return (quantile(samples, 0.5 + reach) - quantile(samples, 0.5 - reach)) / 2 / quantile(samples, 0.5);
+}
+
+std::vector<std::vector<Timing>> sample(const std::vector<Probe>& probes, const StoppingRule& rule,
+                                        const std::function<void(double done)>& progress) {
+  for (const Probe& probe : probes)
+    probe();
+  std::vector<Series> all(probes.size());
+  std::vector<std::size_t> order(probes.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::mt19937 random(1);
+  double spent_s = 0;
+  for (std::size_t round = 1; round <= rule.max_rounds; ++round) {
+    std::ranges::shuffle(order, random);
+    for (const std::size_t index : order)
+      spent_s += visit_probe(probes[index], all[index]);
+    const auto part_of = [&](std::size_t rounds) { return static_cast<double>(round) / static_cast<double>(rounds); };
+    if (progress)
+      progress(std::min({1.0, part_of(rule.min_rounds), std::max(part_of(rule.max_rounds), spent_s / rule.budget_s)}));
+    const auto settled = std::ranges::count_if(all, [&](const Series& series) {
+      return !series.empty() && median_uncertainty(series.front()) <= rule.precision;
+    });
+    if (round >= rule.min_rounds && std::ranges::none_of(all, &Series::empty) &&
+        (spent_s > rule.budget_s || static_cast<double>(settled) >= settled_part * static_cast<double>(all.size())))
+      break;
+  }
+  std::vector<std::vector<Timing>> timings;
+  for (const Series& series : all) {
+    if (series.empty())
+      throw MachineError("the clock gives no usable durations: it stands still or runs backwards");
+    std::ranges::transform(series, std::back_inserter(timings.emplace_back()), summarise);
+  }
+  return timings;
+}
+
+} // namespace nodetwin

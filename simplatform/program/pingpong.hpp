@@ -1,0 +1,63 @@
+#pragma once
+
+#include "simplatform/base/json.hpp"
+#include "simplatform/base/units.hpp"
+#include "simplatform/model/measurements.hpp"
+#include "simplatform/program/command.hpp"
+
+#include <fmt/core.h>
+
+namespace nodetwin {
+
+/// The arguments and the result of `pingpong`, which are the same for real and in simulation.
+class PingPong {
+public:
+  void declare(Arguments& arguments) {
+    arguments.positional("A", first_, "A memory node, such as RAM");
+    arguments.positional("B", second_, "Another, such as CUDA0");
+    arguments.option("--size", "SIZE", size_, "The buffer's size");
+    arguments.option("--iterations", "N", iterations_, "The number of round trips");
+    arguments.json_flag(json_);
+  }
+
+  /// The first half of a round trip.
+  Copy there() const {
+    Copy copy{canonical_host_name(first_), canonical_host_name(second_), parse_bytes(size_, {"--size"})};
+    if (copy.src == copy.dst)
+      throw InputError("a ping-pong needs two different memory nodes, such as RAM CUDA0");
+    return copy;
+  }
+
+  std::uint64_t iterations() const {
+    const std::uint64_t count = parse_count(iterations_, {"--iterations"});
+    if (count < 1 || count > most_iterations)
+      throw InputError({"--iterations"}, fmt::format("must be between 1 and the limit of {}", most_iterations));
+    return count;
+  }
+
+  void print(double total_s) const {
+    const Copy copy = there();
+    const double mean_s = total_s / static_cast<double>(iterations());
+    if (json_)
+      fmt::print("{}", to_text({{"a", copy.src},
+                                {"b", copy.dst},
+                                {"bytes", copy.bytes},
+                                {"iterations", iterations()},
+                                {"total_s", total_s},
+                                {"mean_s", mean_s}}));
+    else
+      fmt::print("{} round trips of {} between {} and {}\n  total  {}\n  mean   {} for a round trip\n", iterations(),
+                 format_bytes(copy.bytes), copy.src, copy.dst, format_seconds(total_s), format_seconds(mean_s));
+  }
+
+private:
+  static constexpr std::uint64_t most_iterations = 100'000'000;
+
+  std::string first_;
+  std::string second_;
+  std::string size_ = "1";
+  std::string iterations_ = "1000";
+  bool json_ = false;
+};
+
+} // namespace nodetwin
