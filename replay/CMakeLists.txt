@@ -1,7 +1,19 @@
 # Object files, because schedulers and commands register themselves and nothing else names them.
-nodetwin_sources(sources workload readers generators runtime schedulers study)
+nodetwin_sources(sources workload readers generators runtime schedulers study report)
 add_library(nodetwin_replay OBJECT ${sources})
 target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid ${CMAKE_DL_LIBS})
+
+# The reports' HTML, CSS and JavaScript, as {name, content} pairs of C++ strings.
+file(GLOB assets CONFIGURE_DEPENDS report/assets/*)
+set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${assets})
+set(embedded "")
+foreach(asset IN LISTS assets)
+  get_filename_component(name "${asset}" NAME)
+  file(READ "${asset}" content)
+  string(APPEND embedded "{\"${name}\", R\"asset(${content})asset\"},\n")
+endforeach()
+file(CONFIGURE OUTPUT generated/report_assets.inc CONTENT "@embedded@" @ONLY)
+target_include_directories(nodetwin_replay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 nodetwin_sources(sources cli)
 add_executable(nodetwin ${sources})

@@ -1,0 +1,23 @@
+#pragma once
+
+#include "simplatform/base/json.hpp"
+
+namespace nodetwin {
+
+struct JobResult {
+  ExitCode code = ExitCode::Done;
+  Json value{}; ///< What the job returned or, if it failed, its message.
+
+  /// Throws the job's Error if it failed.
+  const Json& require() const;
+};
+
+/// The cores that this process may use.
+std::size_t usable_cores();
+
+/// Calls `work` with each index below `count`, each in a process of its own, `processes` at a time. Calls `done` here,
+/// as each ends. No process outlives the call, or this process. This process must not have simulated yet.
+void run_jobs(std::size_t count, std::size_t processes, const std::function<Json(std::size_t)>& work,
+              const std::function<void(std::size_t, const JobResult&)>& done);
+
+} // namespace nodetwin

@@ -1,0 +1,20 @@
+#pragma once
+
+#include "replay/study/scenario.hpp"
+
+namespace nodetwin {
+
+/// The makespans of one scenario under consecutive seeds.
+struct Repeats {
+  std::uint64_t first_seed = 0;
+  std::vector<double> makespans_s{}; ///< By seed.
+  std::uint64_t median_seed = 0;     ///< Of an even count, the faster of the two in the middle.
+  double median_s = 0;
+  double p5_s = 0;
+  double p95_s = 0;
+};
+
+/// Replays `count` times from the scenario's seed, or from 1, each in a process of its own.
+Repeats repeat_replay(Scenario scenario, const Workload& workload, std::size_t count, std::size_t processes);
+
+} // namespace nodetwin

@@ -1,0 +1,62 @@
+#pragma once
+
+#include "replay/study/parallel.hpp"
+#include "replay/study/scenario.hpp"
+
+namespace nodetwin {
+
+/// What a sweep crosses. No list is empty, but there may be no settings.
+struct SweepAxes {
+  std::vector<std::string> platforms{};
+  std::vector<std::string> workloads{};
+  std::vector<ReplayOptions> options{};
+  struct Values {
+    std::string key{};
+    std::vector<std::string> values{};
+  };
+  std::vector<Values> settings{};
+};
+
+/// "a,b" and ranges of whole numbers, "1..4". Empty text gives one empty value.
+std::vector<std::string> parse_list(const std::string& text, const Location& where);
+/// "KEY=a,b". Throws an InputError for any value that parse_setting() refuses.
+SweepAxes::Values parse_setting_list(const std::string& text);
+/// The product of the lengths of the axes. Throws an InputError past the limit.
+std::size_t count_points(const std::vector<std::size_t>& lengths);
+
+struct SweepPoint {
+  std::size_t platform = 0;
+  std::size_t workload = 0;
+  ReplayOptions options{};
+  std::vector<std::string> values{};   ///< One for each of SweepAxes::settings.
+  std::vector<std::string> settings{}; ///< The same, as KEY=VALUE.
+};
+
+/// The points of a sweep, numbered with the workload varying slowest and the last setting fastest.
+class SweepPlan {
+public:
+  /// Reads each platform once. One that cannot be read fails its points, not the sweep.
+  SweepPlan(SweepAxes axes, Warnings& warnings);
+
+  const SweepAxes& axes() const { return axes_; }
+  std::size_t size() const { return size_; }
+  SweepPoint point(std::size_t index) const;
+  /// Names the point's result: it changes with the arguments, with the files' content and with nodetwin's version.
+  std::string key(std::size_t index) const;
+  /// Simulates in this process. Gives headline_json() and the warnings.
+  Json simulate(std::size_t index) const;
+
+private:
+  struct LoadedPlatform {
+    Scenario scenario{};
+    std::string digest{};
+    std::optional<Error> failure{};
+  };
+
+  SweepAxes axes_;
+  std::size_t size_ = 0;
+  std::vector<LoadedPlatform> platforms_;
+  std::map<std::string, std::string> file_digests_; ///< Of the workloads and the schedulers.
+};
+
+} // namespace nodetwin
