@@ -12,14 +12,40 @@ struct ValidationCase {
   double simulated_s = 0;
   std::string kind{};   ///< "lone", "overlapping" or "pipeline".
   double classic_s = 0; ///< By latency + size / bandwidth on one fairly shared link.
-  double spread = 0;    ///< Of the real time, as Timing::spread().
-  std::string group{};  ///< Of a pipeline, as ProgramTrial::group.
+  double p10_s = 0;     ///< With p90_s, the middle 80% of the real times.
+  double p90_s = 0;
+  std::string group{}; ///< Of a pipeline, as ProgramTrial::group.
 
   double error() const { return simulated_s / real_s - 1; }
   double classic_error() const { return classic_s / real_s - 1; }
+  bool within_spread() const { return simulated_s >= p10_s && simulated_s <= p90_s; }
 };
 
 /// Simulates each trial in a child process. Empty if the calibration has none.
 std::vector<ValidationCase> validate(const Calibration& calibration);
+
+/// The errors of one kind of case, without their signs.
+struct ValidationSummary {
+  std::string kind{};
+  std::size_t cases = 0;
+  double median_error = 0;
+  double worst_error = 0;
+  double classic_median_error = 0;
+  double classic_worst_error = 0;
+};
+
+std::vector<ValidationSummary> summarise_errors(const std::vector<ValidationCase>& cases);
+
+/// Which of a group's pipelines simulation takes for the fastest, and which one was.
+struct PipelineChoice {
+  ValidationCase picked{};
+  ValidationCase fastest{};
+
+  /// What trusting the simulation costs, relative to the best.
+  double loss() const { return picked.real_s / fastest.real_s - 1; }
+  bool within_noise() const { return picked.p10_s <= fastest.p90_s; }
+};
+
+std::vector<PipelineChoice> pipeline_choices(const std::vector<ValidationCase>& cases);
 
 } // namespace nodetwin

@@ -2,6 +2,7 @@
 
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/fit/sharing.hpp"
+#include "simplatform/formats/platform_xml_props.hpp"
 
 #include <fmt/format.h>
 
@@ -203,8 +204,8 @@ Calibration fit(const Measurements& measurements, const std::string& name) {
     platform.links.push_back(other.link);
   require_valid(platform);
   calibration.matrices = matrices_of(platform, measurements.origin);
-  if (std::ranges::any_of(links,
-                          [](const auto& path) { return path.second.properties.contains(latency_origin_property); }))
+  if (std::ranges::any_of(
+          links, [](const auto& path) { return path.second.properties.contains(std::string(prop::latency_origin)); }))
     calibration.matrices.latency_s.origin = Origin::Estimated;
   return calibration;
 }

@@ -2,6 +2,7 @@
 
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/base/units.hpp"
+#include "simplatform/formats/platform_xml_props.hpp"
 #include "simplatform/model/paths.hpp"
 
 #include <algorithm>
@@ -25,7 +26,7 @@ Link blank_path_link(const PathEnds& ends, double bandwidth_Bps, Origin origin) 
           .bandwidth_Bps = significant(bandwidth_Bps, 5),
           .latency_s = guessed_latency_s,
           .origin = origin,
-          .properties = {{latency_origin_property, "estimated"}}};
+          .properties = {{std::string(prop::latency_origin), "estimated"}}};
 }
 
 Link link_from_lone_copies(const PathEnds& ends, const TimingsByKind& kinds, Origin origin) {

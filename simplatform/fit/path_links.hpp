@@ -9,9 +9,6 @@ namespace nodetwin {
 using PathEnds = std::pair<std::string, std::string>;
 using PathLinks = std::map<PathEnds, Link>;
 
-/// Marks a link whose bandwidth is known and whose latency is a guess.
-inline constexpr const char* latency_origin_property = "nodetwin.latency-origin";
-
 /// One link for each path that was measured, and estimated ones so that every device reaches RAM and back.
 PathLinks fit_path_links(const Measurements& measurements);
 

@@ -35,7 +35,8 @@ private:
   void issue(std::size_t index, bool queued) {
     const Copy& copy = copies_[index];
     const Paths& paths = simulation_.paths();
-    const Request request{.bytes = copy.bytes, .memory = copy.memory, .issued_s = queued ? 0 : simulation_.now()};
+    const Request request{
+        .bytes = copy.bytes, .memory = copy.memory, .issued_s = queued ? 0 : simulation_.now(), .stream = copy.stream};
     simulation_.copy(paths.node(copy.src), paths.node(copy.dst), request, [this, index](const Hop& hop) {
       times_[index] = {hop.start_s, hop.end_s};
       if (next_[index] != 0)

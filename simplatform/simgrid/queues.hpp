@@ -28,8 +28,8 @@ struct CopyPhases {
   double wire_start_s(double issued_s, double turn_s) const { return std::max(turn_s, issued_s + lead_s) + stall_s; }
 };
 
-/// Gives copies their turns, in the order in which they entered. A copy is known by a small number.
-/// Both methods call `turn` with the number of each copy that may now start.
+/// Gives copies their turns, in the order in which they entered unless they are on streams. A copy is known by a small
+/// number. The methods call `turn` with the number of each copy that may now start.
 class CopyQueues {
 public:
   explicit CopyQueues(const Paths& paths) {
@@ -44,11 +44,11 @@ public:
   }
 
   template <class Turn>
-  void enter(std::uint32_t copy, std::uint32_t path, const Turn& turn) {
+  void enter(std::uint32_t copy, std::uint32_t path, const Turn& turn, std::optional<std::uint32_t> stream = {}) {
     gates_.resize(std::max<std::size_t>(gates_.size(), copy + 1));
     gates_[copy] = claims_.at(path).size() + 1;
     for (const Claim& claim : claims_[path]) {
-      queues_[claim.queue].waiting.emplace_back(copy, claim.exclusive);
+      queues_[claim.queue].waiting.push_back({copy, claim.exclusive, serves_streams(path) ? stream : std::nullopt});
       admit(queues_[claim.queue], turn);
     }
     if (--gates_[copy] == 0)
@@ -64,14 +64,46 @@ public:
     }
   }
 
+  /// Streams take turns only in a path's one queue: overtaking in two could deadlock.
+  bool serves_streams(std::uint32_t path) const { return claims_[path].size() == 1 && claims_[path].front().exclusive; }
+
+  /// As leave(), on a path that serves streams. The next turn goes to this stream if its next copy has just entered,
+  /// else to the nearest stream after it.
+  template <class Turn>
+  void leave_stream(std::uint32_t path, std::uint32_t stream, const Turn& turn) {
+    std::deque<Waiter>& waiting = queues_[claims_[path].front().queue].waiting;
+    const auto last = std::ranges::find(waiting.begin(), waiting.begin() + std::min(std::ssize(waiting), most_channels),
+                                        false, [](const Waiter& waiter) { return waiter.stream.has_value(); });
+    // The difference is unsigned, so it wraps round.
+    auto next = std::ranges::min_element(waiting.begin(), last, {},
+                                         [&](const Waiter& waiter) { return *waiter.stream - stream; });
+    if (last != waiting.begin() && waiting.back().stream == stream)
+      next = waiting.end() - 1;
+    if (next != waiting.begin()) {
+      const Waiter chosen = *next;
+      waiting.erase(next);
+      waiting.push_front(chosen);
+    }
+    leave(path, turn);
+  }
+
 private:
+  /// A device serves no more streams at once.
+  static constexpr std::ptrdiff_t most_channels = 32;
+
+  struct Waiter {
+    std::uint32_t copy;
+    bool exclusive;
+    std::optional<std::uint32_t> stream;
+  };
+
   struct Claim {
     std::size_t queue;
     bool exclusive;
   };
 
   struct Queue {
-    std::deque<std::pair<std::uint32_t, bool>> waiting;
+    std::deque<Waiter> waiting;
     std::size_t holders = 0;
     bool exclusive = false;
   };
@@ -79,7 +111,7 @@ private:
   template <class Turn>
   void admit(Queue& queue, const Turn& turn) {
     while (!queue.waiting.empty()) {
-      const auto [copy, exclusive] = queue.waiting.front();
+      const auto [copy, exclusive, stream] = queue.waiting.front();
       if (queue.holders > 0 && (exclusive || queue.exclusive))
         return;
       queue.waiting.pop_front();

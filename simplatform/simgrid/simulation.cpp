@@ -58,9 +58,10 @@ public:
   }
 
   void copy(std::uint32_t path, const Request& request, CopyDone done) {
-    const std::uint32_t id =
-        copies_.put({{path, request.bytes}, request.memory, std::min(request.issued_s, now), std::move(done)});
-    queues_.enter(id, path, [this](std::uint32_t next) { take_turn(next); });
+    const std::uint32_t id = copies_.put(
+        {{path, request.bytes}, request.memory, request.stream, std::min(request.issued_s, now), std::move(done)});
+    queues_.enter(
+        id, path, [this](std::uint32_t next) { take_turn(next); }, request.stream);
   }
 
   void run() {
@@ -81,6 +82,7 @@ private:
   struct ActiveCopy {
     Hop hop;
     MemoryKind memory;
+    std::optional<std::uint32_t> stream;
     double issued_s;
     CopyDone done;
     std::uint64_t wire_bytes = 0;
@@ -101,9 +103,14 @@ private:
 
   void finish(std::uint32_t id) {
     ActiveCopy copy = copies_.take(id);
-    queues_.leave(copy.hop.path, [this](std::uint32_t next) { take_turn(next); });
+    const auto turn = [this](std::uint32_t next) { take_turn(next); };
+    const bool streamed = copy.stream && queues_.serves_streams(copy.hop.path);
+    if (!streamed)
+      queues_.leave(copy.hop.path, turn);
     copy.hop.end_s = now;
     copy.done(copy.hop);
+    if (streamed) // The queue is held until `done` has issued the stream's next copy.
+      at(now, [this, path = copy.hop.path, stream = *copy.stream, turn] { queues_.leave_stream(path, stream, turn); });
   }
 
   void advance(const std::vector<std::uint32_t>& ended) {

@@ -13,6 +13,9 @@ struct Request {
   MemoryKind memory = MemoryKind::Pinned;
   /// When the program asked for the copy. If that was earlier, as on a stream, part of its latency has passed.
   double issued_s = std::numeric_limits<double>::infinity();
+  /// A copy engine stays with a stream that has its next copy ready, then turns to the streams after it by number.
+  /// Copies without one keep the order in which they were issued.
+  std::optional<std::uint32_t> stream{};
 };
 
 /// One hop of a copy that has ended. It starts when it has its turn in its queue.
