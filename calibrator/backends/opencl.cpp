@@ -29,7 +29,8 @@ void check_opencl(cl_int status, std::string_view device, std::string_view call)
 template <class Value>
 std::optional<Value> device_info(cl_device_id device, cl_device_info question) {
   Value value{};
-  return clGetDeviceInfo(device, question, sizeof value, &value, nullptr) == CL_SUCCESS ? std::optional(value) : std::nullopt;
+  return clGetDeviceInfo(device, question, sizeof value, &value, nullptr) == CL_SUCCESS ? std::optional(value)
+                                                                                        : std::nullopt;
 }
 
 std::string device_text(cl_device_id device, cl_device_info question) {
@@ -80,7 +81,8 @@ public:
   bool done() override {
     cl_int state = CL_COMPLETE;
     if (last_)
-      check(clGetEventInfo(last_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr), "clGetEventInfo");
+      check(clGetEventInfo(last_.get(), CL_EVENT_COMMAND_EXECUTION_STATUS, sizeof state, &state, nullptr),
+            "clGetEventInfo");
     check(std::min(state, CL_SUCCESS), "a copy");
     if (state != CL_COMPLETE)
       std::this_thread::yield(); // The driver's own threads may need this core.
@@ -119,7 +121,8 @@ public:
   }
 
   std::uint64_t room() override {
-    return std::min<std::uint64_t>(node.memory_bytes, device_info<cl_ulong>(id_, CL_DEVICE_MAX_MEM_ALLOC_SIZE).value_or(0));
+    return std::min<std::uint64_t>(node.memory_bytes,
+                                   device_info<cl_ulong>(id_, CL_DEVICE_MAX_MEM_ALLOC_SIZE).value_or(0));
   }
 
   /// A driver finds the memory only at first use, so the buffer is filled here.
@@ -127,7 +130,8 @@ public:
     const std::shared_ptr<_cl_mem> memory = create_buffer(bytes, CL_MEM_READ_WRITE);
     const OpenClQueue queue = create_queue();
     const cl_uchar pattern = 1;
-    check(clEnqueueFillBuffer(queue.get(), memory.get(), &pattern, 1, 0, bytes, 0, nullptr, nullptr), "clEnqueueFillBuffer");
+    check(clEnqueueFillBuffer(queue.get(), memory.get(), &pattern, 1, 0, bytes, 0, nullptr, nullptr),
+          "clEnqueueFillBuffer");
     check(clFinish(queue.get()), "clFinish");
     return {memory, bytes, true};
   }
@@ -205,7 +209,8 @@ std::vector<cl_device_id> opencl_devices(cl_platform_id platform) {
     return {};
   check_opencl(status, "OpenCL", "clGetDeviceIDs");
   std::vector<cl_device_id> devices(count);
-  check_opencl(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "OpenCL", "clGetDeviceIDs");
+  check_opencl(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "OpenCL",
+               "clGetDeviceIDs");
   return devices;
 }
 
@@ -222,12 +227,13 @@ Discovery discover_opencl(const DeviceChoice& choice) {
         continue;
       family->devices.push_back(id);
       found.devices.push_back(std::make_unique<OpenClDevice>(found.devices.size(), id, family, families));
-      found.versions[found.devices.back()->node.name + " driver"] = device_text(id, CL_DRIVER_VERSION);
+      found.versions["OpenCL driver of " + found.devices.back()->node.model] = device_text(id, CL_DRIVER_VERSION);
     }
     ++families;
   }
   if (found.devices.empty() && (!choice.backends.empty() || choice.opencl_cpu))
-    found.warnings.emplace_back(skipped_cpu ? "OpenCL shows only processors; --opencl-cpu measures them" : "OpenCL shows no device");
+    found.warnings.emplace_back(skipped_cpu ? "OpenCL shows only processors; --opencl-cpu measures them"
+                                            : "OpenCL shows no device");
   return found;
 }
 

@@ -59,7 +59,19 @@ Machine Machine::discover(const DeviceChoice& choice) {
     std::ranges::move(found.warnings, std::back_inserter(all.warnings));
     all.versions.merge(found.versions);
   }
-  return {std::move(system), std::move(all)};
+  Machine machine(std::move(system), std::move(all));
+  // Measuring a GPU a second time doubles the wait, and is of use only to those who ask for OpenCL.
+  if (choice.backends.empty())
+    machine.forget_twins();
+  return machine;
+}
+
+void Machine::forget_twins() {
+  std::erase_if(found_.devices, [](const auto& device) { return !device->node.same_as.empty(); });
+  std::size_t number = 0;
+  for (const auto& device : devices())
+    if (host_kind(device->node.name) == HostKind::OpenCL)
+      device->node.name = host_name(HostKind::OpenCL, number++);
 }
 
 Device* Machine::device(const std::string& name) const {
@@ -100,8 +112,9 @@ Provenance Machine::provenance() const {
   // A device without a bus id is a processor, whose memory depends on what is free.
   for (const auto& device : devices()) {
     const MeasuredNode& node = device->node;
-    ++parts[fmt::format("{} device {}{}", to_string(host_kind(node.name)), node.model,
-                        node.pci.empty() ? "" : fmt::format(" of {} GiB at {}", whole_gibibytes(node.memory_bytes), node.pci))];
+    ++parts[fmt::format(
+        "{} device {}{}", to_string(host_kind(node.name)), node.model,
+        node.pci.empty() ? "" : fmt::format(" of {} GiB at {}", whole_gibibytes(node.memory_bytes), node.pci))];
   }
   return provenance;
 }

@@ -41,7 +41,8 @@ public:
   /// Places the devices in the topology, and tells which of them are one GPU seen twice.
   Machine(std::unique_ptr<System> system, Discovery discovery);
 
-  /// The real machine. Throws an InputError for an unknown back end.
+  /// The real machine. A GPU that CUDA has is left out of OpenCL, unless the back ends are named.
+  /// Throws an InputError for an unknown back end.
   static Machine discover(const DeviceChoice& choice);
 
   System& system() const { return *system_; }
@@ -57,6 +58,8 @@ public:
   Provenance provenance() const;
 
 private:
+  void forget_twins();
+
   std::unique_ptr<System> system_;
   SystemLayout layout_;
   Discovery found_;

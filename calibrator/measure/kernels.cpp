@@ -10,7 +10,6 @@
 #include <cmath>
 #include <random>
 
-
 namespace nodetwin {
 
 namespace {
@@ -43,7 +42,8 @@ void fill_tile(void* address, int order) {
   auto* cells = static_cast<Real*>(address);
   std::minstd_rand random(1);
   const double scale = 0.02 / order / std::minstd_rand::max();
-  std::generate_n(cells, order * order, [&] { return static_cast<Real>(static_cast<double>(random()) * scale - 0.01 / order); });
+  std::generate_n(cells, order * order,
+                  [&] { return static_cast<Real>(static_cast<double>(random()) * scale - 0.01 / order); });
   for (int row = 0; row < order; ++row)
     cells[row * (order + 1)] = 1;
 }
@@ -63,7 +63,8 @@ public:
   void measure(int order, bool is_double, std::vector<KernelModel>& models) {
     const std::uint64_t tile = static_cast<std::uint64_t>(order) * order * (is_double ? 8 : 4);
     Device* device = worker_.device;
-    const std::uint64_t room = device != nullptr ? std::min(tile_budget, device->room() / 2) : tile_budget - std::min(tile, tile_budget);
+    const std::uint64_t room =
+        device != nullptr ? std::min(tile_budget, device->room() / 2) : tile_budget - std::min(tile, tile_budget);
     const std::uint64_t tiles = std::min<std::uint64_t>(6, room / tile);
     if (tiles == 0)
       return;
@@ -78,7 +79,8 @@ public:
       for (std::uint64_t part = 0; part < shape.tiles; ++part)
         stream->copy(Place::in(memory, part * tile), Place::in(pristine), tile);
       stream->wait();
-      const TileCall call{shape.kernel, is_double, order, Place::in(memory), Place::in(memory, (shape.tiles - 1) * tile)};
+      const TileCall call{shape.kernel, is_double, order, Place::in(memory),
+                          Place::in(memory, (shape.tiles - 1) * tile)};
       const double first_s = run(*stream, call, 1);
       const Timing each = time_calls(*stream, call, first_s);
       KernelModel& model = models.at(index);
@@ -115,6 +117,14 @@ private:
   const TileWorker& worker_;
 };
 
+/// A kernel's float and double forms load much of the same code, and only the one measured first paid for it.
+void share_first_calls(std::vector<KernelModel>& models, const std::string& worker) {
+  for (KernelModel& model : models)
+    for (const KernelModel& other : models)
+      if (model.device == worker && other.device == worker && model.kernel.substr(1) == other.kernel.substr(1))
+        model.first_call_s = std::max(model.first_call_s, other.first_call_s);
+}
+
 std::vector<TileWorker> tile_workers(Machine& machine, Warnings& warnings) {
   std::vector<TileWorker> workers;
   workers.push_back({"CPU", nullptr, machine.system().tile_kernels(warnings)});
@@ -125,7 +135,8 @@ std::vector<TileWorker> tile_workers(Machine& machine, Warnings& warnings) {
     // The first device stands for its kind, and one of another model for itself.
     const auto [usual, is_first] = usual_models.emplace(kind, node.model);
     if (is_first || usual->second != node.model)
-      workers.push_back({is_first ? std::string(to_string(kind)) : node.name, device.get(), device->tile_kernels(warnings)});
+      workers.push_back(
+          {is_first ? std::string(to_string(kind)) : node.name, device.get(), device->tile_kernels(warnings)});
   }
   std::erase_if(workers, [](const TileWorker& worker) { return !worker.kernels; });
   return workers;
@@ -134,7 +145,8 @@ std::vector<TileWorker> tile_workers(Machine& machine, Warnings& warnings) {
 } // namespace
 
 std::string kernel_name(TileKernel kernel, bool is_double) {
-  return fmt::format("{}{}", is_double ? 'd' : 's', std::ranges::find(kernel_shapes, kernel, &KernelShape::kernel)->name);
+  return fmt::format("{}{}", is_double ? 'd' : 's',
+                     std::ranges::find(kernel_shapes, kernel, &KernelShape::kernel)->name);
 }
 
 std::vector<KernelModel> measure_kernels(Machine& machine, const std::vector<int>& orders, const Progress& progress,
@@ -165,13 +177,15 @@ std::vector<KernelModel> measure_kernels(Machine& machine, const std::vector<int
           all.push_back(std::move(model));
       }
     }
+    share_first_calls(all, worker.name);
   }
   return all;
 }
 
 void merge_models(KernelModels& kernels, const std::vector<KernelModel>& measured) {
   for (const KernelModel& model : measured) {
-    std::erase_if(kernels.models, [&](const KernelModel& old) { return old.kernel == model.kernel && old.device == model.device; });
+    std::erase_if(kernels.models,
+                  [&](const KernelModel& old) { return old.kernel == model.kernel && old.device == model.device; });
     kernels.models.push_back(model);
   }
 }

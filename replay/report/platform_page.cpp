@@ -152,7 +152,7 @@ void write_platform_page(std::ostream& out, const Calibration& calibration, cons
                               {"real", trial.real_s},
                               {"simulated", trial.simulated_s},
                               {"classic", trial.classic_s},
-                              {"spread", trial.spread}});
+                              {"spread", trial.spread()}});
   write_page(out, {"common.js", "charts.js", "machine.js", "platform.js"}, [&] { out << inline_json(data); });
 }
 

@@ -18,6 +18,7 @@ struct ValidationCase {
 
   double error() const { return simulated_s / real_s - 1; }
   double classic_error() const { return classic_s / real_s - 1; }
+  double spread() const { return (p90_s - p10_s) / real_s; }
   bool within_spread() const { return simulated_s >= p10_s && simulated_s <= p90_s; }
 };
 
