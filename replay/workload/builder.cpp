@@ -142,6 +142,11 @@ TaskId WorkloadBuilder::add_task(std::string_view name, const Task& task, std::s
 }
 
 Workload WorkloadBuilder::finish() && {
+  // Keeps every sum of sizes far from overflow.
+  double total_bytes = 0;
+  for (const Data& data : workload_.data)
+    if ((total_bytes += static_cast<double>(data.bytes)) > 0x1p56)
+      throw InputError({workload_.source, data.line}, "the data passes the limit of 64 PiB in all");
   workload_.places = places_.names();
   workload_.kernels = kernels_.names();
   members_ = {};

@@ -2,7 +2,7 @@
 
 #include "replay/workload/access.hpp"
 #include "replay/workload/names.hpp"
-#include "simplatform/model/platform.hpp"
+#include "simplatform/model/kernels.hpp"
 
 #include <span>
 
@@ -29,6 +29,7 @@ struct Data {
   std::uint64_t bytes = 0;
   PlaceId home = 0; ///< Where it is valid at the start. With none, its first use costs no copy.
   MemoryKind memory = MemoryKind::Pinned;
+  std::uint32_t line = 0; ///< In the workload's file.
 };
 
 /// What decides a task's duration; shared by the tasks that agree on all of it.
@@ -67,7 +68,6 @@ struct Task {
 struct RecordedRun {
   bool on_device = false;
   std::uint32_t index = 0; ///< Among the cores, or among the devices.
-  double ready_s = 0;
   double start_s = 0;
   double end_s = 0;
 };
@@ -76,7 +76,8 @@ struct Recording {
   std::vector<RecordedRun> runs{}; ///< By task; only those of kind Compute count.
   std::size_t cores = 0;
   std::size_t devices = 0;
-  double span_s = 0; ///< From the first task's start to the last task's end.
+  double span_s = 0;     ///< From the first task's start to the last task's end.
+  Overheads overheads{}; ///< What its runtime typically spent between two submissions, and before a task.
 };
 
 struct Workload {

@@ -1,0 +1,19 @@
+#pragma once
+
+#include "replay/schedulers/scheduler.hpp"
+#include "simplatform/model/paths.hpp"
+
+namespace nodetwin {
+
+/// The workers of a run, devices first, and the host behind each.
+struct Crew {
+  std::vector<Worker> workers{};
+  std::vector<const Host*> hosts{};
+  std::size_t devices = 0;
+};
+
+/// A GPU listed under both CUDA and OpenCL works once. Without `cpus`, each device takes one core to drive it.
+/// Every worker is in group 0.
+Crew make_crew(const Platform& platform, const Paths& paths, std::optional<std::size_t> cpus);
+
+} // namespace nodetwin
