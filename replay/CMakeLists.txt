@@ -1,7 +1,11 @@
+# Static, because the shared library hides the DOT parser's entry point.
+set(Boost_USE_STATIC_LIBS ON)
+find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS graph regex)
+
 # Object files, because schedulers and commands register themselves and nothing else names them.
 nodetwin_sources(sources workload readers generators runtime schedulers study report)
 add_library(nodetwin_replay OBJECT ${sources})
-target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid ${CMAKE_DL_LIBS})
+target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid Boost::graph Boost::regex ${CMAKE_DL_LIBS})
 
 # The reports' HTML, CSS and JavaScript, as {name, content} pairs of C++ strings.
 file(GLOB assets CONFIGURE_DEPENDS report/assets/*)

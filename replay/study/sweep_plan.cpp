@@ -1,0 +1,150 @@
+#include "replay/study/sweep_plan.hpp"
+
+#include "replay/readers/load_workload.hpp"
+#include "replay/report/summary.hpp"
+#include "replay/study/digest.hpp"
+#include "replay/study/settings.hpp"
+#include "simplatform/base/units.hpp"
+#include "simplatform/formats/folder.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+
+namespace nodetwin {
+
+namespace {
+
+constexpr std::size_t sweep_point_limit = 1'000'000;
+
+/// A trace is read together with the files beside it.
+std::string workload_digest(const std::filesystem::path& argument) {
+  std::error_code failure;
+  const bool is_folder = std::filesystem::is_directory(argument, failure);
+  std::string digest = file_digest(is_folder ? argument / "tasks.rec" : argument);
+  if (is_folder || argument.extension() == ".rec")
+    for (const char* name : {"data.rec", "dag.dot"})
+      digest += file_digest((is_folder ? argument : argument.parent_path()) / name);
+  return digest;
+}
+
+} // namespace
+
+std::size_t count_points(const std::vector<std::size_t>& lengths) {
+  std::size_t count = 1;
+  for (const std::size_t length : lengths) {
+    if (length > sweep_point_limit || count * length > sweep_point_limit)
+      throw InputError(fmt::format("this sweep is past the limit of {} points", sweep_point_limit));
+    count *= length;
+  }
+  return count;
+}
+
+std::vector<std::string> parse_list(const std::string& text, const Location& where) {
+  std::vector<std::string> values;
+  for (const std::string_view piece : split(text, ",")) {
+    const std::string_view value = trim(piece);
+    const std::size_t dots = value.find("..");
+    if (dots == std::string_view::npos || !to_number(value.substr(0, dots))) {
+      if (!value.empty())
+        values.emplace_back(value);
+      continue;
+    }
+    const std::uint64_t first = parse_count(value.substr(0, dots), where);
+    const std::uint64_t last = parse_count(value.substr(dots + 2), where);
+    if (last < first)
+      throw InputError(where, fmt::format("the range {} is empty", quote(value)));
+    count_points({values.size() + last - first + 1});
+    for (std::uint64_t number = first; number <= last; ++number)
+      values.push_back(std::to_string(number));
+  }
+  return values.empty() ? std::vector<std::string>{""} : values;
+}
+
+SweepAxes::Values parse_setting_list(const std::string& text) {
+  const Location where{"--set " + text};
+  const std::size_t equals = text.rfind('=');
+  if (equals == std::string::npos)
+    throw InputError(where, "this is not KEY=VALUE,VALUE... " + settings_help());
+  SweepAxes::Values list{text.substr(0, equals), parse_list(text.substr(equals + 1), where)};
+  bool bare = false;
+  bool with_unit = false;
+  for (const std::string& value : list.values) {
+    parse_setting(list.key + "=" + value);
+    bare = bare || to_number(value) > 0.0;
+    with_unit = with_unit || (!to_number(value) && !equals_ignoring_case(value, "unlimited"));
+  }
+  if (bare && with_unit)
+    throw InputError(where, "only some values have a unit; give each its own, and write decimals with a point");
+  return list;
+}
+
+SweepPlan::SweepPlan(SweepAxes axes, Warnings& warnings) : axes_(std::move(axes)) {
+  std::vector<std::size_t> lengths{axes_.workloads.size(), axes_.platforms.size(), axes_.options.size()};
+  for (const SweepAxes::Values& setting : axes_.settings)
+    lengths.push_back(setting.values.size());
+  size_ = count_points(lengths);
+
+  for (const std::string& argument : axes_.platforms) {
+    LoadedPlatform& loaded = platforms_.emplace_back();
+    try {
+      Calibration calibration = load_calibration(argument, warnings);
+      loaded.digest = platform_digest(calibration.platform, calibration.kernels);
+      loaded.scenario = {std::move(calibration.platform), std::move(calibration.kernels)};
+    } catch (const Error& failure) {
+      loaded.digest = failure.what();
+      loaded.failure = failure;
+    }
+  }
+  for (const std::string& workload : axes_.workloads)
+    file_digests_[workload] = workload_digest(workload);
+  for (const ReplayOptions& options : axes_.options)
+    if (!file_digests_.contains(options.scheduler))
+      file_digests_[options.scheduler] = file_digest(options.scheduler);
+}
+
+SweepPoint SweepPlan::point(std::size_t index) const {
+  const auto next = [&](std::size_t length) { return std::exchange(index, index / length) % length; };
+  SweepPoint point;
+  point.values.resize(axes_.settings.size());
+  point.settings.resize(axes_.settings.size());
+  for (std::size_t axis = axes_.settings.size(); axis-- > 0;) {
+    const SweepAxes::Values& setting = axes_.settings[axis];
+    point.values[axis] = setting.values[next(setting.values.size())];
+    point.settings[axis] = setting.key + "=" + point.values[axis];
+  }
+  point.options = axes_.options[next(axes_.options.size())];
+  point.platform = next(axes_.platforms.size());
+  point.workload = index;
+  return point;
+}
+
+std::string SweepPlan::key(std::size_t index) const {
+  const SweepPoint at = point(index);
+  const ReplayOptions& options = at.options;
+  const std::string& workload = axes_.workloads[at.workload];
+  const auto given = [](const auto& value) { return value ? std::to_string(static_cast<std::uint64_t>(*value)) : ""; };
+  return text_digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", NODETWIN_VERSION,
+                                 platforms_[at.platform].digest, workload, file_digests_.at(workload),
+                                 options.scheduler, file_digests_.at(options.scheduler), given(options.cpus),
+                                 given(options.durations), given(options.seed), fmt::join(at.settings, "\n")));
+}
+
+Json SweepPlan::simulate(std::size_t index) const {
+  const SweepPoint at = point(index);
+  const LoadedPlatform& loaded = platforms_[at.platform];
+  if (loaded.failure)
+    throw Error(*loaded.failure);
+  Scenario scenario = loaded.scenario;
+  scenario.options = at.options;
+  Warnings warnings;
+  const Workload workload = load_workload(axes_.workloads[at.workload], warnings);
+  apply_settings(scenario, workload, at.settings, warnings);
+  const Schedule schedule = replay(scenario, workload);
+  warnings.insert(warnings.end(), schedule.warnings.begin(), schedule.warnings.end());
+  Json result = headline_json(schedule);
+  result["warnings"] = warnings;
+  return result;
+}
+
+} // namespace nodetwin
