@@ -48,6 +48,15 @@ private:
     return sizes;
   }
 
+  /// A driver stages pageable memory in pieces, so the time jumps just past a power of two.
+  std::vector<std::uint64_t> pageable_sizes() const {
+    std::vector<std::uint64_t> sizes = all_sizes(input_.largest);
+    for (std::uint64_t size = 64 * KiB; size <= 2 * MiB && size < input_.largest; size *= 2)
+      sizes.push_back(size + size / 16);
+    std::ranges::sort(sizes);
+    return sizes;
+  }
+
   std::vector<std::uint64_t> few_sizes() const {
     if (quick_)
       return {1, large_};
@@ -62,12 +71,22 @@ private:
 
   void add_queues(const std::string& src, const std::string& dst) {
     for (const std::uint64_t bytes : {large_ / 256, large_ / 32})
-      plan_.push_back({fmt::format("{}>{} 8 x {} queued", src, dst, format_bytes(bytes)), std::vector<Copy>(8, {src, dst, bytes})});
-    plan_.push_back(together(fmt::format("{}>{} on two streams", src, dst), std::vector<Copy>(2, {src, dst, large_ / 4})));
+      plan_.push_back(
+          {fmt::format("{}>{} 8 x {} queued", src, dst, format_bytes(bytes)), std::vector<Copy>(8, {src, dst, bytes})});
+    plan_.push_back(
+        together(fmt::format("{}>{} on two streams", src, dst), std::vector<Copy>(2, {src, dst, large_ / 4})));
   }
 
   void add_two_way(const std::string& one, const std::string& other, std::uint64_t bytes) {
-    plan_.push_back(together(fmt::format("{}<>{} {}", one, other, format_bytes(bytes)), {{one, other, bytes}, {other, one, bytes}}));
+    plan_.push_back(together(fmt::format("{}<>{} {}", one, other, format_bytes(bytes)),
+                             {{one, other, bytes}, {other, one, bytes}}));
+  }
+
+  void add_queued_two_way(const std::string& one, const std::string& other, std::uint64_t bytes) {
+    plan_.push_back({fmt::format("{}<>{} 16 x {} queued", one, other, format_bytes(bytes))});
+    for (int turn = 0; turn < 16; ++turn)
+      plan_.back().copies.insert(plan_.back().copies.end(),
+                                 {{one, other, bytes}, {other, one, bytes, MemoryKind::Pinned, 1}});
   }
 
   void add_host_paths(const PlanDevice& device) {
@@ -79,14 +98,18 @@ private:
         if (near)
           add_queues(src, dst);
         if (near && !quick_)
-          add_curve(src, dst, all_sizes(input_.largest), MemoryKind::Pageable);
+          add_curve(src, dst, pageable_sizes(), MemoryKind::Pageable);
         if (near && !quick_ && device.has_write_combined)
           add_curve(src, dst, all_sizes(large_), MemoryKind::WriteCombined);
       }
       add_two_way(ram, name, large_);
       if (near && !quick_) {
+        add_two_way(name, ram, large_);
+        add_two_way(ram, name, large_ / 2);
         add_two_way(name, ram, large_ / 2);
-        add_two_way(ram, name, large_ / 4);
+        add_queued_two_way(ram, name, large_ / 128);
+        add_queued_two_way(ram, name, large_ / 32);
+        add_queued_two_way(ram, name, large_ / 8);
       }
     }
     if (!quick_)

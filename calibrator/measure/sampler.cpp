@@ -11,13 +11,15 @@ namespace nodetwin {
 
 namespace {
 
-/// A run shorter than this still feels the one before it, so its visit starts with a run that is not kept.
+/// A run shorter than this still feels the one before it, so the first half of its visit is not kept.
 constexpr double short_run_s = 1e-3;
-/// A visit repeats a short run for about this long.
+/// Each half of a visit repeats a short run for about this long.
 constexpr double visit_s = 100e-6;
-constexpr double most_runs_in_visit = 5;
+constexpr double most_runs_in_visit = 8;
 /// Some probes never settle, such as those at a size where the driver changes its method.
 constexpr double settled_part = 0.9;
+/// A time further than this factor from the median is an accident, not another state of the machine.
+constexpr double same_state = 1.5;
 
 /// Each of a probe's times, over all its runs.
 using Series = std::vector<std::vector<double>>;
@@ -39,16 +41,24 @@ double visit_probe(const Probe& probe, Series& series) {
     return usual_s;
   }
   const auto runs = static_cast<int>(std::clamp(visit_s / std::max(usual_s, 1e-9), 1.0, most_runs_in_visit));
+  for (int run = 1; run < runs; ++run)
+    probe();
   for (int run = 0; run < runs; ++run)
     keep_run(series, probe());
-  return std::max(usual_s, 0.0) * (runs + 1);
+  return std::max(usual_s, 0.0) * 2 * runs;
 }
 
 } // namespace
 
 Timing summarise(const std::vector<double>& samples) {
-  const auto at = [&](double part) { return significant(quantile(samples, part), 5); };
-  return {at(0.5), at(0.1), at(0.9), samples.size()};
+  const double median = quantile(samples, 0.5);
+  const double low = std::max(quantile(samples, 0.25), median / same_state);
+  const double high = std::min(quantile(samples, 0.75), median * same_state);
+  std::vector<double> middle{median};
+  std::ranges::copy_if(samples, std::back_inserter(middle), [&](double time) { return time >= low && time <= high; });
+  const double smoothed = std::accumulate(middle.begin(), middle.end(), 0.0) / static_cast<double>(middle.size());
+  return {significant(smoothed, 5), significant(quantile(samples, 0.1), 5), significant(quantile(samples, 0.9), 5),
+          samples.size()};
 }
 
 double median_uncertainty(const std::vector<double>& samples) {

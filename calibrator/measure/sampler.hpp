@@ -19,6 +19,8 @@ struct StoppingRule {
   double budget_s = 0;  ///< Past this much measured time, no round but the first min_rounds is begun.
 };
 
+/// The median is smoothed, as the mean of the middle half. A bus that flips between two speeds would otherwise give
+/// one experiment the first speed and its neighbour the second.
 Timing summarise(const std::vector<double>& samples);
 
 /// Half the width of the median's 95% confidence interval, relative to the median, whatever the distribution.

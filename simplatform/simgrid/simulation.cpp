@@ -5,6 +5,7 @@
 
 #include <algorithm>
 #include <queue>
+#include <unordered_map>
 
 namespace nodetwin {
 
@@ -58,8 +59,13 @@ public:
   }
 
   void copy(std::uint32_t path, const Request& request, CopyDone done) {
-    const std::uint32_t id = copies_.put(
-        {{path, request.bytes}, request.memory, request.stream, std::min(request.issued_s, now), std::move(done)});
+    // A stream hides latency only behind its own last copy on the same path; from another engine it starts afresh.
+    const bool afresh = request.stream && stream_ends_[*request.stream] != std::pair(path, now);
+    const std::uint32_t id = copies_.put({{path, request.bytes},
+                                          request.memory,
+                                          request.stream,
+                                          afresh ? now : std::min(request.issued_s, now),
+                                          std::move(done)});
     queues_.enter(
         id, path, [this](std::uint32_t next) { take_turn(next); }, request.stream);
   }
@@ -107,6 +113,8 @@ private:
     const bool streamed = copy.stream && queues_.serves_streams(copy.hop.path);
     if (!streamed)
       queues_.leave(copy.hop.path, turn);
+    if (copy.stream)
+      stream_ends_[*copy.stream] = {copy.hop.path, now};
     copy.hop.end_s = now;
     copy.done(copy.hop);
     if (streamed) // The queue is held until `done` has issued the stream's next copy.
@@ -145,6 +153,7 @@ private:
   Slots<Action> actions_;
   Slots<ActiveCopy> copies_;
   CopyQueues queues_;
+  std::unordered_map<std::uint32_t, std::pair<std::uint32_t, double>> stream_ends_; ///< The last path, and when.
   std::vector<std::uint32_t> starting_; ///< Flows that start once SimGrid's clock has caught up.
 };
 
