@@ -6,6 +6,7 @@ option(NODETWIN_SIMULATOR "Build nodetwin, the library and the plugin (needs Sim
 option(NODETWIN_CALIBRATOR "Build nodetwin-calibrate (uses CUDA and OpenCL where found)" ON)
 option(NODETWIN_TESTS "Build the tests (needs Boost.Test)" ON)
 option(NODETWIN_WERROR "Treat compiler warnings as errors" OFF)
+option(NODETWIN_FUZZ "Build nodetwin-fuzz (needs clang); tests/fuzz/run sets this" OFF)
 set(NODETWIN_SANITIZE "" CACHE STRING "Sanitizers to build with, such as address,undefined")
 
 list(APPEND CMAKE_MODULE_PATH "${PROJECT_SOURCE_DIR}/cmake")

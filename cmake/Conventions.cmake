@@ -34,6 +34,10 @@ if(NODETWIN_SANITIZE)
   add_link_options(-fsanitize=${NODETWIN_SANITIZE})
 endif()
 
+if(NODETWIN_FUZZ)
+  add_compile_options(-fsanitize=fuzzer-no-link)
+endif()
+
 # The programs find their platforms in the build tree as they do once installed.
 file(MAKE_DIRECTORY "${PROJECT_BINARY_DIR}/share/nodetwin")
 file(CREATE_LINK "${PROJECT_SOURCE_DIR}/platforms" "${PROJECT_BINARY_DIR}/share/nodetwin/platforms" SYMBOLIC)

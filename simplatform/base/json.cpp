@@ -5,6 +5,7 @@
 #include <fmt/core.h>
 
 #include <cmath>
+#include <set>
 #include <sstream>
 
 namespace nodetwin {
@@ -31,7 +32,11 @@ public:
   bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return value(); }
   bool string(string_t& /*value*/) override { return value(); }
   bool binary(binary_t& /*value*/) override { return value(); }
-  bool key(string_t& /*key*/) override { return true; }
+  bool key(string_t& name) override {
+    if (!keys_.back().insert(name).second)
+      throw InputError(text_.at_offset(offset()), fmt::format("the key {} is given twice; remove one", quote(name)));
+    return true;
+  }
   bool start_object(std::size_t /*size*/) override { return open(); }
   bool start_array(std::size_t /*size*/) override { return open(); }
   bool end_object() override { return close(); }
@@ -48,12 +53,13 @@ private:
     return true;
   }
   bool open() {
-    if (++depth_ > limits::nesting)
+    keys_.emplace_back();
+    if (keys_.size() > limits::nesting)
       throw InputError(text_.at_offset(offset()), fmt::format("nested deeper than the limit of {}", limits::nesting));
     return value();
   }
   bool close() {
-    --depth_;
+    keys_.pop_back();
     return true;
   }
 
@@ -62,7 +68,7 @@ private:
   std::size_t wanted_;
   std::size_t wanted_offset_ = 0;
   std::size_t seen_ = 0;
-  std::size_t depth_ = 0;
+  std::vector<std::set<std::string>> keys_; ///< For each open object or list.
 };
 
 /// Finds `target` under `value`, counting the values before it and building its path.

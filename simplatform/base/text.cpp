@@ -49,8 +49,10 @@ std::ifstream open_text(const std::filesystem::path& file) {
   std::ifstream in(file, std::ios::binary);
   if (!in)
     throw InputError({file}, fmt::format("cannot read this file: {}", std::strerror(errno)));
-  if (in.peek() == 0xEF)
-    in.ignore(3);
+  if (in.peek() == 0xEF) {
+    in.get();
+    in.peek() == 0xBB ? in.ignore(2) : in.unget(); // Full-width letters start like the mark.
+  }
   if (const int first = in.peek(); first == 0 || first >= 0xFE)
     throw not_utf8({file});
   return in;

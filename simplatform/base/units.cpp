@@ -102,9 +102,10 @@ std::uint64_t parse_bytes(std::string_view text, const Location& where) {
 }
 
 double parse_bandwidth(std::string_view text, const Location& where) {
-  const auto scale_of = [](std::string_view unit) -> UnitScale {
+  const auto scale_of = [&](std::string_view unit) -> UnitScale {
     if (unit.ends_with("b/s") && unit.size() > 3 && unit.front() < 'a')
-      throw InputError(fmt::format("{} could mean bits or bytes; write GB/s for bytes, Gbps for bits", quote(unit)));
+      throw InputError(where,
+                       fmt::format("{} could mean bits or bytes; write GB/s for bytes, Gbps for bits", quote(unit)));
     if (const UnitScale scale = prefixed(unit, "b/s"))
       return scale;
     const UnitScale scale = prefixed(unit, "bps");

@@ -20,26 +20,26 @@ constexpr double usual_memcpy_Bps = 10e9;
 constexpr double usual_memory_Bps = 100e9;
 constexpr double usual_interconnect_Bps = 30e9;
 
-class TopologyEstimate {
+class WiringEstimate {
 public:
-  TopologyEstimate(Topology topology, Warnings& warnings) : topology_(std::move(topology)), warnings_(warnings) {}
+  WiringEstimate(Wiring topology, Warnings& warnings) : topology_(std::move(topology)), warnings_(warnings) {}
 
   Platform build() {
     platform_.description = "Estimated from hwloc's topology; nothing was measured";
     platform_.hosts = {{.name = "MAIN"}};
     std::ranges::copy(topology_.rams, std::back_inserter(platform_.hosts));
     std::ranges::copy(topology_.cores, std::back_inserter(platform_.hosts));
-    std::ranges::transform(topology_.gpus, std::back_inserter(platform_.hosts), &TopologyGpu::host);
+    std::ranges::transform(topology_.gpus, std::back_inserter(platform_.hosts), &WiredGpu::host);
     require_valid(platform_);
     settle_pcie_rates();
-    for (const TopologyGpu& gpu : topology_.gpus)
+    for (const WiredGpu& gpu : topology_.gpus)
       for (const Host& ram : topology_.rams)
         join_to_ram(gpu, ram.name);
     for (const Host& src : topology_.rams)
       for (const Host& dst : topology_.rams)
         if (src.name != dst.name)
           add_route(src.name, dst.name, usual_memcpy_Bps, {interconnect(src.name, dst.name)}, "", src.where);
-    for (const TopologyGpu& src : topology_.gpus)
+    for (const WiredGpu& src : topology_.gpus)
       for (std::size_t dst = 0; dst < topology_.gpus.size(); ++dst)
         join_peers(src, dst);
     warnings_.push_back(fmt::format("estimated: every figure. PCIe at {}% of its rate, NVLink at {}%, latencies of {}",
@@ -54,7 +54,7 @@ private:
   void settle_pcie_rates() {
     std::vector<std::string> unknown;
     std::vector<std::string> slow;
-    for (TopologyGpu& gpu : topology_.gpus) {
+    for (WiredGpu& gpu : topology_.gpus) {
       if (gpu.pcie_Bps == 0) {
         gpu.pcie_Bps = usual_pcie_Bps;
         unknown.push_back(gpu.host.name);
@@ -95,21 +95,21 @@ private:
 
   /// One link for each set of GPUs that meet at a bridge. An idle bridge reports a lowered rate, so it counts as
   /// at least as fast as the GPUs behind it.
-  std::vector<std::string> bridge_links(const TopologyGpu& gpu, std::string_view direction) {
+  std::vector<std::string> bridge_links(const WiredGpu& gpu, std::string_view direction) {
     std::vector<std::string> links;
     std::size_t met = 1;
     for (const PciBridge& bridge : gpu.bridges) {
-      const std::vector<const TopologyGpu*>& gpus = behind_.at(bridge.bus_id);
+      const std::vector<const WiredGpu*>& gpus = behind_.at(bridge.bus_id);
       if (gpus.size() <= met)
         continue;
       met = gpus.size();
-      const double wire_Bps = std::max(bridge.link_Bps, std::ranges::max(gpus, {}, &TopologyGpu::pcie_Bps)->pcie_Bps);
+      const double wire_Bps = std::max(bridge.link_Bps, std::ranges::max(gpus, {}, &WiredGpu::pcie_Bps)->pcie_Bps);
       links.push_back(shared(fmt::format("PCI:{} {}", bridge.bus_id, direction), wire_Bps * pcie_efficiency));
     }
     return links;
   }
 
-  void join_to_ram(const TopologyGpu& gpu, const std::string& ram) {
+  void join_to_ram(const WiredGpu& gpu, const std::string& ram) {
     const bool over_nvlink = gpu.to_processor_Bps > 0;
     const double rate_Bps = over_nvlink ? gpu.to_processor_Bps * nvlink_efficiency : gpu.pcie_Bps * pcie_efficiency;
     const std::string& device = gpu.host.name;
@@ -127,8 +127,8 @@ private:
   }
 
   /// GPUs without NVLink between them get no route: their copies go through RAM.
-  void join_peers(const TopologyGpu& src, std::size_t dst_id) {
-    const TopologyGpu& dst = topology_.gpus[dst_id];
+  void join_peers(const WiredGpu& src, std::size_t dst_id) {
+    const WiredGpu& dst = topology_.gpus[dst_id];
     const std::string& from = src.host.name;
     const std::string& to = dst.host.name;
     if (const auto direct = src.to_peer_Bps.find(dst_id); direct != src.to_peer_Bps.end())
@@ -140,18 +140,18 @@ private:
                 from + "-" + to, src.host.where);
   }
 
-  Topology topology_;
+  Wiring topology_;
   Warnings& warnings_;
   Platform platform_;
   double best_pcie_Bps_ = 0;
-  std::map<std::string, std::vector<const TopologyGpu*>> behind_; ///< By bridge.
+  std::map<std::string, std::vector<const WiredGpu*>> behind_; ///< By bridge.
   std::set<std::string> shared_;
 };
 
 } // namespace
 
 Calibration import_hwloc(const Text& text, Warnings& warnings) {
-  return derived_calibration(TopologyEstimate(read_hwloc_xml(text), warnings).build(), Origin::Estimated);
+  return derived_calibration(WiringEstimate(read_hwloc_xml(text), warnings).build(), Origin::Estimated);
 }
 
 } // namespace nodetwin

@@ -11,7 +11,7 @@ struct PciBridge {
   double link_Bps = 0;
 };
 
-struct TopologyGpu {
+struct WiredGpu {
   Host host{};
   double pcie_Bps = 0;              ///< 0 if the file does not say.
   std::vector<PciBridge> bridges{}; ///< From the GPU up.
@@ -21,15 +21,15 @@ struct TopologyGpu {
 };
 
 /// Rates are those of the wires, each way.
-struct Topology {
+struct Wiring {
   std::vector<Host> rams{};
   std::vector<Host> cores{};
-  std::vector<TopologyGpu> gpus{};
+  std::vector<WiredGpu> gpus{};
 };
 
 /// Reads XML formats 1 to 3. This does not go through libhwloc, which refuses formats newer than itself, gives no
 /// line for a fault, and aborts on some damaged files.
-Topology read_hwloc_xml(const Text& text);
+Wiring read_hwloc_xml(const Text& text);
 
 Calibration import_hwloc(const Text& text, Warnings& warnings);
 

@@ -16,7 +16,7 @@ class HwlocReader {
 public:
   explicit HwlocReader(const Text& text) : xml_(text, "the output of 'lstopo --of xml'") {}
 
-  Topology read() {
+  Wiring read() {
     const pugi::xml_node root = xml_.root();
     if (!is_named(root, "topology"))
       throw InputError(xml_.locate(root),
@@ -120,8 +120,9 @@ private:
     return speed.empty() ? 0 : parse_number(speed, xml_.locate(node)) * 1e9;
   }
 
-  TopologyGpu describe_gpu(pugi::xml_node device, const Properties& facts) const {
-    TopologyGpu gpu{{.model = value(device, "pci_type"), .where = xml_.locate(device)}, link_speed(device)};
+  WiredGpu describe_gpu(pugi::xml_node device, const Properties& facts) const {
+    WiredGpu gpu{.pcie_Bps = link_speed(device)};
+    gpu.host = {.model = value(device, "pci_type"), .where = xml_.locate(device)};
     for (const char* key : {"pcidevice", "gpumodel"})
       if (facts.contains(key))
         gpu.host.model = facts.at(key);
@@ -196,7 +197,7 @@ private:
       const std::optional<std::size_t> to = gpu_at(other);
       if (!from || from == to || rate_Bps == 0)
         continue;
-      TopologyGpu& gpu = topology_.gpus[*from];
+      WiredGpu& gpu = topology_.gpus[*from];
       (to ? gpu.to_peer_Bps[*to] : type_of(other) == "pcidev" ? gpu.to_switches_Bps : gpu.to_processor_Bps) += rate_Bps;
     }
   }
@@ -207,12 +208,12 @@ private:
   std::map<pugi::xml_node, pugi::xml_node> numa_below_;
   std::map<pugi::xml_node, std::string> ram_names_;
   std::map<pugi::xml_node, std::size_t> gpu_ids_;
-  Topology topology_;
+  Wiring topology_;
 };
 
 } // namespace
 
-Topology read_hwloc_xml(const Text& text) {
+Wiring read_hwloc_xml(const Text& text) {
   return HwlocReader(text).read();
 }
 

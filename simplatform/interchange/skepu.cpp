@@ -13,10 +13,6 @@ namespace nodetwin {
 
 namespace {
 
-// Copies inside a device are not simulated; their figures wait in these props for an export.
-constexpr const char* skepu_inner_time = "skepu.device-us-per-KiB";
-constexpr const char* skepu_inner_latency = "skepu.device-latency-us";
-
 /// From microseconds per KiB to bytes per second, and back.
 double skepu_inverse(double figure) {
   return 1024e6 / figure;
@@ -65,9 +61,7 @@ Calibration import_skepu(const Text& text, Warnings& warnings) {
   for (const auto& [id, line] : read_skepu_lines(text)) {
     const std::string gpu = host_name(HostKind::Cuda, id);
     const auto [up, down, inner, up_latency, down_latency, inner_latency] = line.figures;
-    platform.hosts.push_back({.name = gpu,
-                              .properties = {{skepu_inner_time, fmt::format("{}", inner)},
-                                             {skepu_inner_latency, fmt::format("{}", inner_latency)}}});
+    platform.hosts.push_back({.name = gpu});
     const auto add = [&, &where = line.where](const std::string& src, const std::string& dst, double time, double us) {
       add_copy_route(platform, src, dst,
                      {.bandwidth_Bps = skepu_inverse(time),
@@ -75,11 +69,13 @@ Calibration import_skepu(const Text& text, Warnings& warnings) {
                       .origin = Origin::Imported,
                       .copies = {.queue = src + "-" + dst},
                       .where = where},
-                     {"Share"});
-      best_Bps = std::max(best_Bps, skepu_inverse(time));
+                     src != dst ? std::vector<std::string>{"Share"} : std::vector<std::string>{});
     };
     add("RAM", gpu, up, up_latency);
     add(gpu, "RAM", down, down_latency);
+    if (inner > 0)
+      add(gpu, gpu, inner, inner_latency);
+    best_Bps = std::max(best_Bps, skepu_inverse(std::min(up, down)));
   }
   platform.links.push_back({.name = "Share", .bandwidth_Bps = best_Bps, .origin = Origin::Estimated});
   warnings.emplace_back("estimated: the link Share, as fast as the best lone copy, since SkePU measures no contention");
@@ -105,16 +101,12 @@ std::string export_skepu(const Platform& platform, MemoryKind memory, Warnings& 
       return skepu_inverse(static_cast<double>(64 * GiB) / slope_s);
     };
     const auto latency_us = [&](NodeId src, NodeId dst) { return paths.seconds(src, dst, 0, memory) * 1e6; };
-    const auto inner = [&](const char* prop, double estimate) {
-      const auto kept = gpu->properties.find(prop);
-      estimated = estimated || kept == gpu->properties.end();
-      return kept != gpu->properties.end() ? parse_number(kept->second, gpu->where) : estimate;
-    };
+    const bool knows_inner = !paths.hops(device, device).empty();
+    estimated = estimated || !knows_inner;
     out += fmt::format("{} {:.10g} {:.10g} {:.10g} {:.10g} {:.10g} {:.10g}\n", gpu->name.substr(to_string(kind).size()),
                        us_per_KiB(ram, device), us_per_KiB(device, ram),
-                       inner(skepu_inner_time, skepu_inverse(20 * paths.bandwidth_Bps(ram, device))),
-                       latency_us(ram, device), latency_us(device, ram),
-                       inner(skepu_inner_latency, latency_us(ram, device)));
+                       knows_inner ? us_per_KiB(device, device) : us_per_KiB(ram, device) / 20, latency_us(ram, device),
+                       latency_us(device, ram), latency_us(knows_inner ? device : ram, device));
   }
   if (estimated)
     warnings.emplace_back("estimated: copies inside a device, at 20 times the bandwidth of an upload and its latency");

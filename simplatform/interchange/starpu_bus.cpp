@@ -29,6 +29,14 @@ std::vector<StarpuRow> rows_below_title(const Text& text) {
     return to_number(row.words[0].substr(0, 1)) || to_number(row.words[0]);
   };
   rows.erase(rows.begin(), std::ranges::find_if(rows, has_figures));
+  // Commas separate the figures only where nothing else does; otherwise they are decimal commas.
+  for (StarpuRow& row : rows)
+    if (row.words.size() == 1 || row.words.front().ends_with(',') || row.words[1] == ",") {
+      std::vector<std::string_view> cells;
+      for (const std::string_view word : row.words)
+        std::ranges::copy(split(word, ","), std::back_inserter(cells));
+      row.words = std::move(cells);
+    }
   return rows;
 }
 
@@ -36,9 +44,6 @@ std::vector<StarpuRow> read_square(const Text& text) {
   std::vector<StarpuRow> rows = rows_below_title(text);
   if (rows.empty())
     throw InputError({text.file}, "there is no matrix in this file");
-  for (StarpuRow& row : rows)
-    if (row.words.size() == 1 && rows.size() > 1) // Saved with commas.
-      row.words = split(row.words.front(), ",");
   const std::size_t columns = rows.front().words.size();
   for (const StarpuRow& row : rows) {
     if (row.words.size() != columns)

@@ -111,7 +111,12 @@ void GuestCopies::send_hop(std::uint32_t whole, std::uint32_t path) {
   sg::s4u::Comm::sendto_init(node_hosts_[paths_.all()[path].src], node_hosts_[paths_.all()[path].dst])
       ->set_payload_size(held_[whole].bytes)
       ->detach();
-  sending_for_.reset();
+  if (std::exchange(sending_for_, std::nullopt))
+    return held_[whole].action->cancel(); // The hop was not intercepted: one of its links is turned off.
+  // At once, so that the hop takes the whole copy's place in the order of issue.
+  const std::uint32_t hop = created_.back();
+  created_.pop_back();
+  issue(hop);
 }
 
 void GuestCopies::take_turn(std::uint32_t id) {

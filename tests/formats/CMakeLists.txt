@@ -1,0 +1,1 @@
+nodetwin_tests(formats)

@@ -1,0 +1,7 @@
+if(NODETWIN_FUZZ)
+  add_executable(nodetwin-fuzz fuzzer.cpp parsers.cpp)
+  target_link_libraries(nodetwin-fuzz PRIVATE nodetwin_replay nodetwin_program)
+  target_link_options(nodetwin-fuzz PRIVATE -fsanitize=fuzzer)
+elseif(NODETWIN_SIMULATOR)
+  nodetwin_tests(fuzz SOURCES parsers.cpp LINK nodetwin_replay nodetwin_program)
+endif()

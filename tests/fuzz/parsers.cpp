@@ -1,0 +1,143 @@
+#include "tests/fuzz/parsers.hpp"
+
+#include "replay/generators/generators.hpp"
+#include "replay/readers/dot_reader.hpp"
+#include "replay/readers/json_reader.hpp"
+#include "replay/readers/trace_reader.hpp"
+#include "replay/study/baseline.hpp"
+#include "replay/study/settings.hpp"
+#include "simplatform/analysis/check.hpp"
+#include "simplatform/analysis/diff.hpp"
+#include "simplatform/fit/fit.hpp"
+#include "simplatform/formats/folder.hpp"
+#include "simplatform/formats/kernels_json.hpp"
+#include "simplatform/formats/measurements_json.hpp"
+#include "simplatform/formats/platform_xml.hpp"
+#include "simplatform/formats/tsv.hpp"
+#include "simplatform/interchange/assembly.hpp"
+#include "simplatform/interchange/import.hpp"
+#include "simplatform/interchange/starpu_machine.hpp"
+#include "simplatform/interchange/starpu_models.hpp"
+
+#include <regex>
+#include <sstream>
+#include <unistd.h>
+
+namespace nodetwin::testing {
+
+namespace {
+
+/// What was accepted must be written in a form that is accepted again.
+void require_rereadable(const Calibration& calibration) {
+  check_calibration(calibration);
+  diff_calibrations(calibration, calibration);
+  try {
+    Warnings warnings;
+    std::map<std::string, std::string> files = folder_files(calibration);
+    read_platform_xml({"platform.xml", files["platform.xml"]}, warnings);
+    read_matrix_tsv({"bandwidth.tsv", files["bandwidth.tsv"]}, Quantity::Bandwidth);
+    read_matrix_tsv({"latency.tsv", files["latency.tsv"]}, Quantity::Latency);
+    read_affinity_tsv({"affinity.tsv", files["affinity.tsv"]});
+    if (calibration.measurements)
+      read_measurements_json({"measurements.json", files["measurements.json"]});
+  } catch (const InputError& failure) {
+    throw std::logic_error(std::string("our own output is refused: ") + failure.what());
+  }
+}
+
+void require_rereadable(const KernelModels& kernels) {
+  for (KernelModel model : kernels.models) {
+    predict(kernels, model.kernel, "CUDA1", 1000);
+    fit_regressions(model);
+  }
+  try {
+    read_kernels_json({"kernels.json", write_kernels_json(kernels)});
+  } catch (const InputError& failure) {
+    throw std::logic_error(std::string("our own output is refused: ") + failure.what());
+  }
+}
+
+/// The n-th of the files that form feeds separate; nothing if it is empty.
+std::optional<Text> part_of(const Text& text, std::size_t wanted) {
+  std::istringstream in(text.content);
+  Text part{"part", ""};
+  for (std::size_t index = 0; index <= wanted; ++index)
+    if (!std::getline(in, part.content, '\f'))
+      return std::nullopt;
+  return part.content.empty() ? std::nullopt : std::optional(part);
+}
+
+void parse_starpu_bus(const Text& text, Warnings& warnings) {
+  const StarpuBusFiles files{part_of(text, 4), part_of(text, 0), part_of(text, 1), part_of(text, 2), part_of(text, 3)};
+  if (files.xml || (files.bandwidth && files.latency))
+    require_rereadable(read_starpu_machine(files, warnings));
+}
+
+void parse_trace(const Text& text, Warnings& warnings) {
+  struct Folder {
+    std::filesystem::path path = std::filesystem::temp_directory_path() / ("nodetwin-fuzz-" + std::to_string(getpid()));
+    ~Folder() { std::filesystem::remove_all(path); }
+  } const folder;
+  std::filesystem::create_directory(folder.path);
+  std::size_t index = 0;
+  for (const char* name : {"tasks.rec", "data.rec", "dag.dot"})
+    if (const std::optional<Text> part = part_of(text, index++))
+      write_file(folder.path / name, part->content);
+  read_trace(folder.path / "tasks.rec", warnings);
+}
+
+void parse_generator(const Text& text, Warnings& /*warnings*/) {
+  // Larger counts are valid, and only slow.
+  static const std::regex large("[0-9][0-9]|[0-9.][eE]");
+  if (text.content.size() < 200 && !std::regex_search(text.content, large))
+    generate(text.content);
+}
+
+const std::map<std::string_view, void (*)(const Text&, Warnings&)> named_parsers{
+    {"platform",
+     [](const Text& text, Warnings& warnings) {
+       require_rereadable(derived_calibration(read_platform_xml(text, warnings), Origin::Imported));
+     }},
+    {"matrix", [](const Text& text, Warnings&) { read_matrix_tsv(text, Quantity::Bandwidth); }},
+    {"affinity", [](const Text& text, Warnings&) { read_affinity_tsv(text); }},
+    {"kernels", [](const Text& text, Warnings&) { require_rereadable(read_kernels_json(text)); }},
+    {"measurements", [](const Text& text, Warnings&) { require_rereadable(fit(read_measurements_json(text), "p")); }},
+    {"import", [](const Text& text, Warnings& warnings) { require_rereadable(import_text(text, warnings)); }},
+    {"starpu-bus", parse_starpu_bus},
+    {"starpu-model",
+     [](const Text& text, Warnings& warnings) {
+       require_rereadable(KernelModels{read_starpu_models(text, "k", warnings)});
+     }},
+    {"workload",
+     [](const Text& text, Warnings& warnings) {
+       std::istringstream in(text.content);
+       read_json_workload(in, text.file, warnings);
+     }},
+    {"dot", [](const Text& text, Warnings&) { read_dot_workload(text); }},
+    {"trace", parse_trace},
+    {"generator", parse_generator},
+    {"baseline",
+     [](const Text& text, Warnings&) {
+       const Baseline baseline = read_baseline(text);
+       judge(baseline, baseline, 0.02);
+     }},
+    {"setting", [](const Text& text, Warnings&) { parse_setting(text.content); }}};
+
+} // namespace
+
+bool parse_named(std::string_view input) {
+  const std::size_t line_end = input.find('\n');
+  const auto parser = named_parsers.find(input.substr(0, line_end));
+  // read_text() lets no zero byte through, nor does a command line.
+  if (line_end == std::string_view::npos || parser == named_parsers.end() || input.find('\0') != std::string_view::npos)
+    return false;
+  try {
+    Warnings warnings;
+    parser->second({"input", std::string(input.substr(line_end + 1))}, warnings);
+    return true;
+  } catch (const InputError&) {
+    return false;
+  }
+}
+
+} // namespace nodetwin::testing

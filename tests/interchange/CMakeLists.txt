@@ -1,0 +1,3 @@
+if(NODETWIN_SIMULATOR)
+  nodetwin_tests(interchange LINK nodetwin_simgrid PROGRAMS nodetwin)
+endif()
