@@ -18,14 +18,13 @@ inline constexpr std::size_t idle_cause_count = 5;
 /// Seconds, by IdleCause. With the worker's busy time they add up to the makespan.
 using IdleTime = std::array<double, idle_cause_count>;
 
+/// The task that ended last, preceded by the task that it waited for last (a predecessor, or the one ahead of it on its
+/// worker), and so on back to the start. Its times add up to the makespan.
 struct CriticalPath {
-  /// The last task to end, preceded by the predecessor that ended last, and so on. In order of time.
-  std::vector<TaskId> tasks{};
-  /// These add up to the makespan.
-  double running_s = 0;
-  double queued_s = 0; ///< Ready, while the worker that ran it was busy or had not been given it.
-  double data_s = 0;   ///< Explicit copies, and waits for data.
-  double overhead_s = 0;
+  std::vector<TaskId> tasks{}; ///< In order of time.
+  double running_s = 0;        ///< Of the tasks that the next one depends on, and of the last.
+  double queued_s = 0;         ///< Of those that only held its worker.
+  IdleTime waits{};            ///< Between them. An explicit copy is a wait for data.
 };
 
 struct Analysis {

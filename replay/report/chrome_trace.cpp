@@ -38,7 +38,7 @@ void write_chrome_trace(std::ostream& out, const FinishedRun& run) {
 
   // Perfetto takes a thread whose number is a process's for that process's main thread.
   std::size_t row = ChromeMemory;
-  const std::vector<std::vector<TaskId>> workers = tasks_by_worker(schedule);
+  const std::vector<std::vector<TaskId>> workers = tasks_by_worker(run);
   for (std::size_t worker = 0; worker < workers.size(); ++worker) {
     name_chrome_row(out, ChromeWorkers, ++row, schedule.workers[worker].name);
     for (const TaskId task : workers[worker]) {

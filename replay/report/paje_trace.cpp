@@ -124,7 +124,7 @@ PajeRow paje_node(const std::string& name, const std::vector<MemoryLevel>& level
 
 void write_paje_trace(std::ostream& out, const FinishedRun& run) {
   const Schedule& schedule = run.schedule;
-  const std::vector<std::vector<TaskId>> workers = tasks_by_worker(schedule);
+  const std::vector<std::vector<TaskId>> workers = tasks_by_worker(run);
   const std::vector<TransferLane> lanes = transfer_lanes(schedule);
   const std::vector<std::vector<MemoryLevel>> nodes = memory_levels(schedule);
   std::vector<PajeRow> rows;

@@ -106,21 +106,18 @@ void write_run_page(std::ostream& out, const FinishedRun& run, const Findings& f
   write_page(out, {"common.js", "timeline.js", "panels.js", "gantt.js", "run.js"}, [&] {
     out << '{';
     write_page_tasks(out, run.workload, run.schedule.runs);
-    const std::vector<std::vector<TaskId>> rows = tasks_by_worker(run.schedule);
+    const std::vector<std::vector<TaskId>> rows = tasks_by_worker(run);
     write_page_column(out, "workerTasks", rows.size(), [&](std::size_t worker) { return page_list(rows[worker]); });
     write_page_copies(out, run.scenario.platform, run.schedule);
     write_page_memory(out, run.schedule);
     const auto [idle, path] = analyse(run);
-    const Json rest{{"summary", summary_json(run, findings)},
-                    {"warnings", warnings},
-                    {"causes", copy_cause_names},
-                    {"idle", idle},
-                    {"critical",
-                     {{"tasks", path.tasks},
-                      {"running", path.running_s},
-                      {"queued", path.queued_s},
-                      {"data", path.data_s},
-                      {"overhead", path.overhead_s}}}};
+    const Json rest{
+        {"summary", summary_json(run, findings)},
+        {"warnings", warnings},
+        {"causes", copy_cause_names},
+        {"idle", idle},
+        {"critical",
+         {{"tasks", path.tasks}, {"running", path.running_s}, {"queued", path.queued_s}, {"waits", path.waits}}}};
     out << inline_json(rest).substr(1); // Its members end the object that is open.
   });
 }

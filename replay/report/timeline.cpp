@@ -7,10 +7,10 @@
 
 namespace nodetwin {
 
-std::vector<std::vector<TaskId>> tasks_by_worker(const Schedule& schedule) {
-  const std::vector<TaskRun>& runs = schedule.runs;
-  std::vector<std::vector<TaskId>> rows(schedule.workers.size());
-  for (TaskId task = 0; task < runs.size(); ++task)
+std::vector<std::vector<TaskId>> tasks_by_worker(const FinishedRun& run) {
+  const std::vector<TaskRun>& runs = run.schedule.runs;
+  std::vector<std::vector<TaskId>> rows(run.schedule.workers.size());
+  for (const TaskId task : run.workload.order) // Decides between tasks that take no time.
     if (runs[task].worker != no_worker)
       rows[runs[task].worker].push_back(task);
   for (std::vector<TaskId>& row : rows)

@@ -6,7 +6,7 @@
 namespace nodetwin {
 
 /// For each worker, its tasks in the order in which they ran.
-std::vector<std::vector<TaskId>> tasks_by_worker(const Schedule& schedule);
+std::vector<std::vector<TaskId>> tasks_by_worker(const FinishedRun& run);
 
 /// Transfers between two nodes that never overlap. A path has as many lanes as it had transfers at once.
 struct TransferLane {

@@ -74,6 +74,12 @@ void propose_kernels(const FinishedRun& run, std::vector<Improvement>& proposals
     const std::string name(workload.kernels[kernel]);
     const std::string shown = name.empty() ? "tasks without a kernel" : "kernel " + quote(name);
     proposals.push_back({"kernel", name, shown + " twice as fast", {literal_pattern(name) + "@*.speed=2x"}});
+    const auto starts_slowly = [&](const KernelModel& model) {
+      return model.kernel == name && model.first_call_s > 0.01 * run.schedule.makespan_s;
+    };
+    if (std::ranges::any_of(run.scenario.kernels.models, starts_slowly))
+      proposals.push_back(
+          {"first_call", name, "half the first call of " + shown, {literal_pattern(name) + ".first_call=0.5x"}});
   }
 }
 
@@ -137,11 +143,20 @@ std::vector<Improvement> try_proposals(Scenario& scenario, const Workload& workl
     tried.gain = makespan_s > 0 ? 1 - tried.makespan_s / makespan_s : 0;
     ranked.push_back(std::move(tried));
   }
-  // Of two equal gains, the one that needs fewer changes is the cause.
-  std::ranges::stable_sort(ranked, {}, [](const Improvement& tried) {
-    return std::pair(-std::round(tried.gain * 1e6), tried.settings.size());
-  });
+  std::ranges::stable_sort(ranked, std::greater(), &Improvement::gain);
   return ranked;
+}
+
+/// Leaves out each link whose gain comes mostly from a shared link that was lifted with it.
+void credit_shared_links(std::vector<Improvement>& resources) {
+  std::map<std::string, double> gains;
+  for (const Improvement& tried : resources)
+    if (tried.kind == "link")
+      gains[literal_pattern(tried.resource)] = tried.gain;
+  std::erase_if(resources, [&](const Improvement& tried) {
+    return std::any_of(tried.settings.begin() + 1, tried.settings.end(),
+                       [&](const std::string& lift) { return gains[parse_setting(lift).pattern] > tried.gain / 2; });
+  });
 }
 
 } // namespace
@@ -168,6 +183,7 @@ Explanation explain(Scenario scenario, const Workload& workload, std::size_t pro
     return try_proposals(scenario, workload, plan[list], plan["makespan_s"].get<double>(), processes, warnings);
   };
   Explanation explanation{tried("resources"), tried("upgrades")};
+  credit_shared_links(explanation.resources);
   for (const Improvement& nudge : tried("nudges"))
     explanation.noise = std::max(explanation.noise, std::abs(nudge.gain));
   return explanation;

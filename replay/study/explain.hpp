@@ -6,9 +6,9 @@ namespace nodetwin {
 
 /// The run again, with something made twice as good.
 struct Improvement {
-  std::string kind{};                  ///< "link", "latency", "kernel", "memory", "overhead", "workers" or "gpus".
-  std::string resource{};              ///< Its name; a pattern where it is several.
-  std::string label{};                 ///< For people.
+  std::string kind{};     ///< "link", "latency", "kernel", "first_call", "memory", "overhead", "workers" or "gpus".
+  std::string resource{}; ///< Its name; a pattern where it is several.
+  std::string label{};    ///< For people.
   std::vector<std::string> settings{}; ///< What gives the same run with --set.
   double makespan_s = 0;
   double gain = 0; ///< The part of the makespan that it saves.

@@ -13,62 +13,6 @@ namespace nodetwin {
 
 namespace {
 
-using SetFigure = Setting::Figure;
-
-/// "2x", "x2", "50%", or a change such as "+10%".
-std::optional<double> setting_factor(std::string_view value, const Location& where) {
-  const std::string lower = to_lower(value);
-  if (lower.ends_with('x'))
-    return parse_number(value.substr(0, value.size() - 1), where);
-  if (lower.starts_with('x') || lower.starts_with('*'))
-    return parse_number(value.substr(1), where);
-  if (!lower.ends_with('%'))
-    return std::nullopt;
-  if (lower.starts_with('-'))
-    return 1 - parse_fraction(value.substr(1), where);
-  return (lower.starts_with('+') ? 1 : 0) + parse_fraction(value, where);
-}
-
-double absolute_setting(SetFigure figure, std::string_view value, const Location& where) {
-  switch (figure) {
-  case SetFigure::Bandwidth:
-    return parse_bandwidth(value, where);
-  case SetFigure::Memory:
-    return equals_ignoring_case(value, "unlimited") ? never : static_cast<double>(parse_bytes(value, where));
-  case SetFigure::Speed:
-    if (!to_number(value))
-      throw InputError(where, "a speed is a factor, such as 2x");
-    return parse_number(value, where);
-  case SetFigure::Gpus:
-    return static_cast<double>(parse_count(value, where));
-  default:
-    return parse_seconds(value, where);
-  }
-}
-
-void parse_setting_key(std::string_view key, Setting& setting) {
-  constexpr std::array<std::pair<std::string_view, SetFigure>, 4> suffixes{{{".bandwidth", SetFigure::Bandwidth},
-                                                                            {".latency", SetFigure::Latency},
-                                                                            {".memory", SetFigure::Memory},
-                                                                            {".speed", SetFigure::Speed}}};
-  constexpr std::string_view overhead = "overhead.";
-  const std::string lower = to_lower(key);
-  for (const auto& [suffix, figure] : suffixes)
-    if (lower.ends_with(suffix)) {
-      setting.figure = figure;
-      setting.pattern = key.substr(0, key.size() - suffix.size());
-      return;
-    }
-  if (lower == "gpus") {
-    setting.figure = SetFigure::Gpus;
-  } else if (lower.starts_with(overhead)) {
-    setting.figure = SetFigure::Overhead;
-    setting.pattern = key.substr(overhead.size());
-  } else {
-    throw InputError(setting.where(), fmt::format("{} is not a key. {}", quote(key), settings_help()));
-  }
-}
-
 [[noreturn]] void matches_nothing(const Setting& setting, std::string_view what, std::vector<std::string> names) {
   constexpr std::size_t shown = 24;
   if (names.size() > shown) {
@@ -87,6 +31,12 @@ std::string host_pattern(const std::string& pattern) {
   return canonical_host_name(pattern);
 }
 
+double applied_to_time(const Setting& setting, double seconds) {
+  if (setting.applied_to(seconds) > 1e6)
+    throw InputError(setting.where(), "the time must be at most 1e6 seconds");
+  return setting.applied_to(seconds);
+}
+
 void set_links(Platform& platform, const Setting& setting, Warnings& warnings) {
   std::vector<std::string> others;
   bool all_staged = true;
@@ -95,7 +45,7 @@ void set_links(Platform& platform, const Setting& setting, Warnings& warnings) {
       others.push_back(link.name);
       continue;
     }
-    double& figure = setting.figure == SetFigure::Bandwidth ? link.bandwidth_Bps : link.latency_s;
+    double& figure = setting.figure == Setting::Figure::Bandwidth ? link.bandwidth_Bps : link.latency_s;
     figure = setting.applied_to(figure);
     link.origin = Origin::Estimated;
     link.where = setting.where();
@@ -159,6 +109,21 @@ void set_speed(Scenario& scenario, const Workload& workload, const Setting& sett
   scenario.options.speed_ups.push_back(speed_up);
 }
 
+void set_first_calls(KernelModels& kernels, const Setting& setting) {
+  std::set<std::string> others;
+  bool matched = false;
+  for (KernelModel& model : kernels.models) {
+    if (!matches_wildcard(setting.pattern, model.kernel)) {
+      others.insert(model.kernel);
+      continue;
+    }
+    model.first_call_s = applied_to_time(setting, model.first_call_s);
+    matched = true;
+  }
+  if (!matched)
+    matches_nothing(setting, "kernel model", {others.begin(), others.end()});
+}
+
 void set_overheads(Overheads& overheads, const Setting& setting, Warnings& warnings) {
   std::vector<std::string> others;
   bool all_zero = true;
@@ -168,9 +133,7 @@ void set_overheads(Overheads& overheads, const Setting& setting, Warnings& warni
       continue;
     }
     all_zero = all_zero && overheads.*member == 0;
-    overheads.*member = setting.applied_to(overheads.*member);
-    if (overheads.*member > 1e6)
-      throw InputError(setting.where(), "an overhead must be at most 1e6 seconds");
+    overheads.*member = applied_to_time(setting, overheads.*member);
   }
   if (others.size() == overhead_names.size())
     matches_nothing(setting, "overhead", others);
@@ -200,26 +163,6 @@ void warn_of_caps(const std::vector<Link>& before, const Platform& platform, War
 
 } // namespace
 
-Setting parse_setting(const std::string& text) {
-  Setting setting{.text = text};
-  const std::size_t equals = text.rfind('=');
-  if (equals == std::string::npos)
-    throw InputError(setting.where(), "this is not KEY=VALUE. " + settings_help());
-  parse_setting_key(trim(std::string_view(text).substr(0, equals)), setting);
-  const std::string_view value = trim(std::string_view(text).substr(equals + 1));
-  const std::optional<double> factor = setting_factor(value, setting.where());
-  setting.is_factor = factor.has_value();
-  setting.value = factor ? *factor : absolute_setting(setting.figure, value, setting.where());
-
-  const SetFigure figure = setting.figure;
-  const bool may_be_zero = figure == SetFigure::Latency || figure == SetFigure::Overhead || figure == SetFigure::Gpus;
-  if (setting.value < 0 || (setting.value == 0 && !may_be_zero))
-    throw InputError(setting.where(), "the value must be above 0");
-  if (figure == SetFigure::Speed && (setting.value < 1e-9 || setting.value > 1e9))
-    throw InputError(setting.where(), "a speed factor must be between 1e-9 and 1e9");
-  return setting;
-}
-
 void apply_settings(Scenario& scenario, const Workload& workload, const std::vector<std::string>& settings,
                     Warnings& warnings) {
   if (settings.empty())
@@ -227,39 +170,26 @@ void apply_settings(Scenario& scenario, const Workload& workload, const std::vec
   std::vector<Setting> parsed(settings.size());
   std::ranges::transform(settings, parsed.begin(), parse_setting);
   for (const Setting& setting : parsed)
-    if (setting.figure == SetFigure::Gpus)
+    if (setting.figure == Setting::Figure::Gpus)
       set_gpu_count(scenario, setting.applied_to(static_cast<double>(gpu_names(scenario.platform).size())),
                     setting.where(), warnings);
 
   const std::vector<Link> before = scenario.platform.links;
   for (const Setting& setting : parsed) {
-    if (setting.figure == SetFigure::Bandwidth || setting.figure == SetFigure::Latency)
+    if (setting.figure == Setting::Figure::Bandwidth || setting.figure == Setting::Figure::Latency)
       set_links(scenario.platform, setting, warnings);
-    else if (setting.figure == SetFigure::Memory)
+    else if (setting.figure == Setting::Figure::Memory)
       set_memory(scenario.platform, setting);
-    else if (setting.figure == SetFigure::Speed)
+    else if (setting.figure == Setting::Figure::Speed)
       set_speed(scenario, workload, setting);
-    else if (setting.figure == SetFigure::Overhead)
+    else if (setting.figure == Setting::Figure::FirstCall)
+      set_first_calls(scenario.kernels, setting);
+    else if (setting.figure == Setting::Figure::Overhead)
       set_overheads(scenario.kernels.overheads, setting, warnings);
     scenario.settings.push_back(setting.text);
   }
   require_valid(scenario.platform);
   warn_of_caps(before, scenario.platform, warnings);
-}
-
-std::string literal_pattern(std::string_view name) {
-  std::string pattern;
-  for (const char letter : name) {
-    if (std::string_view("*?[\\").find(letter) != std::string_view::npos)
-      pattern += '\\';
-    pattern += letter;
-  }
-  return pattern;
-}
-
-std::string settings_help() {
-  return "Keys: LINK.bandwidth, LINK.latency, NODE.memory, KERNEL.speed, WORKER.speed, KERNEL@WORKER.speed, "
-         "overhead.NAME, gpus. Names take wildcards. A value is absolute (25GB/s) or a factor (2x)";
 }
 
 } // namespace nodetwin

@@ -6,7 +6,7 @@
 namespace nodetwin {
 
 struct Setting {
-  enum class Figure : std::uint8_t { Bandwidth, Latency, Memory, Speed, Overhead, Gpus };
+  enum class Figure : std::uint8_t { Bandwidth, Latency, Memory, Speed, FirstCall, Overhead, Gpus };
 
   std::string text{};
   Figure figure = Figure::Bandwidth;

@@ -44,6 +44,7 @@ class Gantt {
     this.matches = null;
     this.rows = [{ name: "critical path", items: data.critical.tasks, weight: 1.4 }].concat(
       summary.workers.map(({ name, kind }, worker) => ({ name, items: data.workerTasks[worker], weight: kind === "CPU" ? 1 : 1.6 })));
+    this.busyRows = this.rows.filter((row, index) => index === 0 || row.items.length > 0);
     this.copyBars = {
       ...copies,
       size: (copy) => data.dataBytes[copies.data[copy]],
@@ -84,7 +85,7 @@ class Gantt {
   }
 
   drawOverlay(context, timeline) {
-    const bottom = this.rows.at(-1).y + this.rows.at(-1).height;
+    const bottom = this.busyRows.at(-1).y + this.busyRows.at(-1).height;
     context.beginPath();
     context.rect(timeline.left, 0, timeline.plotWidth, bottom + 2);
     context.clip();
@@ -148,7 +149,7 @@ class Gantt {
   }
 
   taskPanel() {
-    return barPanel("tasks", this.rows, {
+    return barPanel("tasks", this.busyRows, {
       ...tasks,
       colour: (task) => this.taskColour(task),
       text: (task) => tasks.name[task],
@@ -187,12 +188,14 @@ class Gantt {
     const section = (title, entries, panel) =>
       [html("div", { class: "heading" }, html("h3", {}, title), legend(entries)), this.timeline.add(panel)];
     const causes = [...new Set(copies.cause)].sort().map((cause) => [data.causes[cause], causeColours[cause]]);
+    const unused = this.rows.length - this.busyRows.length;
     const [links, nodes] = [this.linkRows(), this.memoryRows()];
     return html("section", { class: "card", id: "timeline" },
       this.toolbar(),
       this.timeline.add(axisPanel(summary.lower_bound_s)),
-      section("Workers", kernelUse.slice(0, palette.length).map(({ name, index }) => [name, kernelColours[index]]), this.taskPanel()),
-      data.lanes.length > 0 && section("Copies", causes, barPanel("copies", data.lanes, this.copyBars, 200)),
+      section(unused > 0 ? `Workers (${count(unused)} more ran nothing)` : "Workers",
+        kernelUse.slice(0, palette.length).map(({ name, index }) => [name, kernelColours[index]]), this.taskPanel()),
+      data.lanes.length > 0 && section("Copies", causes, barPanel("copies", data.lanes, this.copyBars, 260)),
       links.length > 0 &&
         section(links.length < summary.links.length ? "Use of the busiest links" : "Link use", [], levelPanel("links", links, "#5d8aa8")),
       nodes.length > 0 && section("Memory", [], levelPanel("memory", nodes, "#6dbb9f")),

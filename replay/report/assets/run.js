@@ -1,7 +1,11 @@
 // The run's page: its figures, the timeline, and where the time went.
 
 const makespan = summary.makespan_s;
-const timeColours = { running: "#3b73d1", dependencies: "#ed8c24", data: "#c9503c", scheduler: "#9466cc", overhead: "#b8a82e", rest: "#aab2c0" };
+const timeColours = { running: "#3b73d1", queued: "#8fb3ec", rest: "#aab2c0" };
+const idleCauses = [
+  ["waiting for predecessors", "#ed8c24"], ["waiting for data", "#c9503c"], ["waiting for the scheduler", "#9466cc"],
+  ["runtime overhead", "#b8a82e"], ["no task left", timeColours.rest],
+];
 
 /** Rows are [label, parts, text]; a part is [name, seconds, colour]. */
 const stackedBars = (rows, whole) =>
@@ -27,10 +31,7 @@ function runTiles() {
 }
 
 function idleCard() {
-  const causes = [
-    ["running", timeColours.running], ["waiting for predecessors", timeColours.dependencies], ["waiting for data", timeColours.data],
-    ["waiting for the scheduler", timeColours.scheduler], ["runtime overhead", timeColours.overhead], ["no task left", timeColours.rest],
-  ];
+  const causes = [["running", timeColours.running], ...idleCauses];
   const groups = new Map();
   for (const kind of new Set(summary.workers.map((worker) => worker.kind))) {
     const members = summary.workers.flatMap((worker, index) => (worker.kind === kind ? [[worker.name, [worker.busy_s, ...data.idle[index]]]] : []));
@@ -46,12 +47,12 @@ function idleCard() {
 function boundsCard() {
   const path = data.critical;
   const parts = [
-    ["running", path.running, timeColours.running], ["waiting for a worker", path.queued, timeColours.scheduler],
-    ["waiting for data", path.data, timeColours.data], ["runtime overhead", path.overhead, timeColours.overhead],
-  ];
+    ["dependent tasks", path.running, timeColours.running], ["tasks ahead on the worker", path.queued, timeColours.queued],
+    ...idleCauses.map(([name, colour], cause) => [name, path.waits[cause], colour]),
+  ].filter(([, value]) => value > 0);
   const bound = (name, value) => [name, [["bound", value, timeColours.rest]], seconds(value)];
   return card("bounds", "Critical path and lower bounds",
-    `The critical path is the chain of ${count(path.tasks.length)} dependent tasks that ended last. No schedule beats either bound.`,
+    `The path is ${count(path.tasks.length)} tasks, each holding up the next. No schedule beats either bound.`,
     stackedBars([
       ["critical path of this run", parts, seconds(makespan)],
       bound("bound: work spread perfectly", summary.area_bound_s),

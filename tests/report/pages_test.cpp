@@ -1,0 +1,163 @@
+#include "replay/report/platform_page.hpp"
+#include "tests/report/awkward_names.hpp"
+#include "tests/report/browser.hpp"
+#include "tests/study/round_case.hpp"
+
+using namespace nodetwin;
+using namespace nodetwin::testing;
+
+BOOST_AUTO_TEST_SUITE(pages_test)
+
+/// Starting Chromium costs more than all the checks, so the cases share one.
+void with_browser(const std::function<void(Browser&)>& check) {
+  if (!has_program("chromium"))
+    return;
+  static Browser browser;
+  const std::size_t earlier = browser.problems().size();
+  check(browser);
+  browser.evaluate("0");
+  for (const std::string& problem : std::span(browser.problems()).subspan(earlier))
+    BOOST_ERROR(problem);
+}
+
+void check_text(Browser& browser, const std::string& selector, const std::vector<std::string>& parts) {
+  const std::string text = browser.text(selector);
+  for (const std::string& part : parts)
+    BOOST_TEST(contains(text, part), part << " is not in " << selector << ": " << text);
+}
+
+/// Where a time is drawn, `below` pixels under the top of a panel.
+Browser::Point at_time(Browser& browser, const std::string& panel, double time_s, double below) {
+  browser.middle(panel);
+  const Json box =
+      browser.evaluate("document.querySelector(" + Json(panel).dump() + ").getBoundingClientRect().toJSON()");
+  return {box["x"].get<double>() + browser.evaluate("gantt.timeline.x(" + Json(time_s).dump() + ")").get<double>(),
+          box["y"].get<double>() + below};
+}
+
+double in_view_s(Browser& browser) {
+  return browser.evaluate("gantt.timeline.to - gantt.timeline.from");
+}
+
+constexpr double gpu_row = 44;
+
+BOOST_AUTO_TEST_CASE(hover_zoom_pan_and_click_work) {
+  with_browser([](Browser& browser) {
+    const RoundCase round;
+    round.replay("compute.json --explain --report run.html");
+    browser.open(round / "run.html");
+    check_text(browser, ".tiles", {"111 ms", "110 ms"});
+    check_text(browser, "#explain", {"kernel 'heavy' twice as fast", "45.0%"});
+    check_text(browser, "#idle", {"CUDA0", "99.1% busy"});
+
+    browser.hover(at_time(browser, "#tasks", 0.05, gpu_row));
+    check_text(browser, "#tooltip", {"t1", "heavy", "CUDA0", "100 ms"});
+    browser.hover(at_time(browser, "#copies", 0.0005, 10));
+    check_text(browser, "#tooltip", {"RAM to CUDA0", "1.01 ms"});
+    browser.hover(at_time(browser, "#links", 0.0005, 10));
+    check_text(browser, "#tooltip", {"RAM-CUDA0", "990 MB/s"});
+    browser.hover(at_time(browser, "#memory", 0.05, 44));
+    check_text(browser, "#tooltip", {"CUDA0", "976.6 KiB"});
+
+    const std::string picture = "document.querySelector('#tasks').toDataURL()";
+    const Json whole = browser.evaluate(picture);
+    const Browser::Point second = at_time(browser, "#tasks", 0.105, gpu_row);
+    browser.wheel(second, -300);
+    BOOST_CHECK_CLOSE(in_view_s(browser), 0.11101 / std::exp(1), 0.01);
+    BOOST_TEST((browser.evaluate(picture) != whole));
+    browser.hover(second);
+    check_text(browser, "#tooltip", {"t2", "light"});
+    browser.drag({400, second.y}, {1000, second.y});
+    browser.click(second);
+    check_text(browser, "#details", {"t1", "Successors: 1", "t2"});
+
+    browser.click(browser.middle("#zoom-reset"));
+    BOOST_CHECK_CLOSE(in_view_s(browser), 0.11101, 1e-6);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(awkward_names_stay_text) {
+  with_browser([](Browser& browser) {
+    Platform platform = round_platform(1, 1);
+    platform.name = awkward_names[0];
+    const RoundCase round(platform);
+    round.write("<b>.json", awkward_workload());
+    round.replay("'<b>.json' --scheduler eager --explain --report run.html");
+    browser.open(round / "run.html");
+    for (std::size_t task = 0; task < awkward_names.size(); ++task) {
+      // Each task follows its own upload of 1.01 ms.
+      const Browser::Point middle = at_time(browser, "#tasks", 0.00201 * static_cast<double>(task) + 0.0015, gpu_row);
+      browser.hover(middle);
+      BOOST_TEST(browser.evaluate("document.querySelector('#tooltip strong').textContent") == awkward_names[task]);
+      browser.click(middle);
+    }
+    check_text(browser, "#kernels", {"</script><b>", "=1+1"});
+    BOOST_TEST(browser.evaluate("document.querySelectorAll('b, img, script').length") == 2);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(one_task_of_100000_can_be_found_and_hovered) {
+  with_browser([](Browser& browser) {
+    const RoundCase round(round_platform(8, 2));
+    round.write_graph("graph.json", 100'000);
+    round.replay("graph.json --scheduler dmda --report run.html");
+    browser.open(round / "run.html");
+    browser.click(browser.middle("#mark-path"));
+    browser.evaluate(
+        "(box => { box.value = 't77777'; box.dispatchEvent(new Event('input'));"
+        "box.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'})); })(document.querySelector('#search'))");
+    BOOST_TEST(in_view_s(browser) < 0.13);
+    const double row = browser.evaluate("gantt.rows[tasks.worker[77777] + 1].y + 5");
+    browser.hover(at_time(browser, "#tasks", browser.evaluate("(tasks.start[77777] + tasks.end[77777]) / 2"), row));
+    check_text(browser, "#tooltip", {"t77777"});
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_run_that_takes_no_time_has_a_page) {
+  with_browser([](Browser& browser) {
+    const RoundCase round(round_platform(1, 0));
+    round.write("instant.json", R"({"tasks": [{"id": "t", "seconds": {"CPU": 0}}]})");
+    round.replay("instant.json --explain --report run.html");
+    browser.open(round / "run.html");
+    check_text(browser, "#kernels", {"(no kernel)"});
+    BOOST_TEST(!contains(browser.text("main"), "NaN"));
+  });
+}
+
+void open_platform(Browser& browser, Calibration calibration, const std::vector<ValidationCase>& cases) {
+  const Scratch scratch;
+  calibration.matrices = matrices_of(calibration.platform, Origin::Measured);
+  write_file(scratch / "p.html", [&](std::ostream& out) { write_platform_page(out, calibration, cases); });
+  browser.open(scratch / "p.html");
+}
+
+BOOST_AUTO_TEST_CASE(the_platform_page_shows_the_machine_the_matrices_the_fit_and_the_trials) {
+  with_browser([](Browser& browser) {
+    Calibration calibration{.platform = round_platform(4, 2, 1.5e9), .measurements = Measurements()};
+    calibration.platform.name = calibration.platform.find_host("CUDA0")->model = awkward_names[0];
+    calibration.measurements->experiments = {{"up", {{"RAM", "CUDA0", 1'000'000}}, {{1e-3, 0.9e-3, 1.1e-3, 9}}}};
+    open_platform(browser, calibration, {{awkward_names[0], 0.010, 0.0103, "lone", 0.012}});
+
+    BOOST_TEST(browser.text("h1") == awkward_names[0]);
+    BOOST_TEST(browser.evaluate("document.querySelectorAll('b').length") == 0);
+    check_text(browser, "#machine", {"Share", "1.5 GB/s", "CUDA1", "4 cores"});
+    browser.hover(browser.middle("#bandwidth tr:nth-child(3) td:nth-child(4)"));
+    check_text(browser, "#tooltip", {"CUDA0 to CUDA1", "500 MB/s"});
+    browser.hover(browser.middle("#curves circle"));
+    check_text(browser, "#tooltip", {"1 ms", "1.01 ms (+1.0%)"});
+    browser.hover(browser.middle("#trials .columns > :last-child circle:last-of-type"));
+    check_text(browser, "#tooltip", {awkward_names[0], "10.3 ms (+3.0%)", "12 ms (+20.0%)"});
+    browser.evaluate("(box => { box.value = 'time'; box.dispatchEvent(new Event('change')); "
+                     "})(document.querySelector('#quantity'))");
+    check_text(browser, "#curves", {"100 µs"});
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_platform_without_gpus_or_measurements_has_a_page) {
+  with_browser([](Browser& browser) {
+    open_platform(browser, {.platform = round_platform(2, 0)}, {});
+    check_text(browser, "main", {"2 cores", "holds no trials"});
+  });
+}
+
+BOOST_AUTO_TEST_SUITE_END()

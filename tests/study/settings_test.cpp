@@ -1,0 +1,116 @@
+#include "replay/study/settings.hpp"
+#include "tests/study/round_case.hpp"
+
+using namespace nodetwin;
+using namespace nodetwin::testing;
+
+BOOST_AUTO_TEST_SUITE(settings_test)
+
+Platform changed(Platform platform, const std::vector<std::string>& settings) {
+  Scenario scenario{std::move(platform)};
+  Warnings warnings;
+  apply_settings(scenario, {}, settings, warnings);
+  return scenario.platform;
+}
+
+BOOST_AUTO_TEST_CASE(each_key_changes_the_makespan_as_arithmetic_says) {
+  const RoundCase round;
+  for (const auto& [arguments, expected_ms] : std::vector<std::pair<std::string, double>>{
+           {"upload.json --set RAM-CUDA0.bandwidth=4GB/s", 26.01},
+           {"upload.json --set 'ram-*.Bandwidth = 0.5x'", 201.01},
+           {"upload.json --set '*.bandwidth=x2' --set '*.bandwidth=+25%'", 41.01},
+           {"upload.json --set RAM-CUDA0.bandwidth=-20%", 126.01},
+           {"upload.json --set RAM-CUDA0.latency=2ms", 103},
+           {"upload.json --set overhead.gpu_task=3ms", 104.01},
+           {"compute.json --set heavy.speed=2x", 61.01},
+           {"compute.json --set CUDA.speed=2", 56.01},
+           {"compute.json --set light@cuda0.speed=10x", 102.01},
+           {"compute.json --set 'heavy@CPU*.speed=2x'", 111.01}})
+    BOOST_TEST_CONTEXT(arguments) {
+      BOOST_CHECK_CLOSE(round.makespan_ms(arguments), expected_ms, 1e-6);
+    }
+}
+
+BOOST_AUTO_TEST_CASE(memory_takes_sizes_and_factors) {
+  const auto memory = [](const std::vector<std::string>& settings) {
+    return changed(round_platform(1, 2), settings).find_host("CUDA1")->memory_bytes;
+  };
+  BOOST_TEST(memory({"CUDA*.memory=1000MiB"}) == 1000 * MiB);
+  BOOST_TEST(memory({"CUDA.memory=1GiB", "*.memory=50%"}) == 512 * MiB);
+  BOOST_TEST(memory({"CUDA1.memory=1GiB", "cuda1.memory=unlimited"}) == 0U);
+  check_failure(RoundCase().run("nodetwin replay m.xml upload.json --set CUDA0.memory=1MiB"), ExitCode::BadInput,
+                {"'t'"});
+}
+
+BOOST_AUTO_TEST_CASE(a_setting_that_matches_nothing_or_is_impossible_is_refused) {
+  const RoundCase round;
+  for (const auto& [setting, cause] : std::map<std::string, std::string>{{"RAM-CUDA7.bandwidth=2x", "RAM-CUDA0"},
+                                                                         {"CUDA7.memory=1GiB", "no memory node"},
+                                                                         {"gemm.speed=2x", "scale"},
+                                                                         {"scale@TPU.speed=2x", "no kernel or worker"},
+                                                                         {"overhead.lunch=1us", "gpu_task"},
+                                                                         {"RAM-CUDA0.width=2", "not a key"},
+                                                                         {"gpus", "KEY=VALUE"},
+                                                                         {"*.bandwidth=0", "above 0"},
+                                                                         {"*.bandwidth=-150%", "above 0"},
+                                                                         {"*.bandwidth=nanx", "finite"},
+                                                                         {"*.bandwidth=1,5x", "comma"},
+                                                                         {"*.bandwidth=1e30x", "between"},
+                                                                         {"CUDA0.memory=0", "above 0"},
+                                                                         {"CUDA0.memory=2x", "give a size"},
+                                                                         {"*c*.speed=2x", "both kernels and workers"},
+                                                                         {"gpus=1.5x", "whole number"},
+                                                                         {"gpus=1000", "limit of 256"}})
+    check_failure(round.run("nodetwin replay m.xml upload.json --set '" + setting + "'"), ExitCode::BadInput,
+                  {"--set " + setting, cause});
+}
+
+BOOST_AUTO_TEST_CASE(a_shared_link_that_caps_a_raised_one_is_named) {
+  const RoundCase round(round_platform(1, 1, 1.25e9));
+  const Outcome capped = round.run("nodetwin replay m.xml upload.json --json --set RAM-CUDA0.bandwidth=2x");
+  BOOST_CHECK_CLOSE(capped.json()["makespan_s"].get<double>(), 0.08101, 1e-6);
+  BOOST_TEST(contains(capped.err, "Share caps RAM-CUDA0 at 1.25 GB/s"), capped.err);
+  for (const std::string setting : {"*.bandwidth=2x", "RAM-CUDA0.bandwidth=1.2x", "Share.bandwidth=2x"})
+    BOOST_TEST(round.run("nodetwin replay m.xml upload.json --set '" + setting + "'").err == "");
+}
+
+BOOST_AUTO_TEST_CASE(a_changed_number_of_gpus_runs_as_a_machine_built_with_that_many) {
+  const auto makespan_ms = [](std::size_t gpus, const std::string& flags) {
+    const RoundCase round(round_platform(4, gpus, 1.5e9));
+    round.write_graph("graph.json", 200);
+    return round.makespan_ms("graph.json --scheduler dmda " + flags);
+  };
+  BOOST_TEST(makespan_ms(1, "--set gpus=3") == makespan_ms(3, ""));
+  BOOST_TEST(makespan_ms(2, "--set gpus=2x") == makespan_ms(4, ""));
+  BOOST_TEST(makespan_ms(3, "--set gpus=1") == makespan_ms(1, ""));
+  BOOST_TEST(makespan_ms(3, "--set gpus=0") == makespan_ms(0, ""));
+}
+
+BOOST_AUTO_TEST_CASE(a_clone_has_its_own_queues_and_peer_links_and_is_marked_estimated) {
+  Platform platform = round_platform(0, 2);
+  for (const auto& [src, dst] : {std::pair<std::string, std::string>("CUDA0", "CUDA1"), {"CUDA1", "CUDA0"}}) {
+    platform.links.push_back(
+        {.name = src + "-" + dst, .bandwidth_Bps = 5e9, .opposite = dst + "-" + src, .copies = {.queue = dst + ".in"}});
+    platform.routes.push_back({src, dst, {src + "-" + dst}});
+  }
+  platform.find_link("RAM-CUDA1")->copies.queue = "up";
+  platform.find_link("RAM-CUDA1")->origin = Origin::Measured;
+  platform.hosts.push_back({.name = "OpenCL0", .same_as = "CUDA1"});
+
+  const Platform more = changed(platform, {"gpus=12"});
+  const Paths paths(more);
+  for (NodeId src = 1; src <= 12; ++src)
+    for (NodeId dst = 1; dst <= 12; ++dst)
+      if (src != dst) {
+        const Path& path = paths.all()[paths.hops(src, dst).front()];
+        BOOST_TEST(path.bandwidth_Bps == 5e9);
+        BOOST_TEST(path.copies.queue == paths.nodes()[dst] + ".in");
+        BOOST_TEST(more.links[path.links.front()].opposite == paths.nodes()[dst] + "-" + paths.nodes()[src]);
+      }
+  BOOST_TEST(more.find_link("RAM-CUDA11")->copies.queue == "up:CUDA11");
+  BOOST_TEST(to_string(more.find_link("RAM-CUDA11")->origin) == "estimated");
+  BOOST_TEST(to_string(more.find_link("RAM-CUDA1")->origin) == "measured");
+  BOOST_TEST(changed(platform, {"gpus=1"}).memory_nodes() == (std::vector<std::string>{"RAM", "CUDA0"}));
+}
+
+BOOST_AUTO_TEST_SUITE_END()
