@@ -122,17 +122,18 @@ void write_platform_page(std::ostream& out, const Calibration& calibration, cons
   const Platform& platform = calibration.platform;
   const Matrices& matrices = calibration.matrices;
   const Paths paths(platform);
-  Json data{{"name", platform.name},
-            {"description", platform.description},
-            {"date", calibration.measurements ? calibration.measurements->provenance.date : ""},
-            {"nodes", page_nodes(platform)},
-            {"matrices",
-             {{"nodes", matrices.bandwidth_Bps.nodes},
-              {"origin", to_string(matrices.bandwidth_Bps.origin)},
-              {"bandwidth", page_cells(matrices.bandwidth_Bps)},
-              {"latency", page_cells(matrices.latency_s)}}},
-            {"curves", page_curves(calibration, paths)},
-            {"models", page_models(calibration.kernels)}};
+  Json data{
+      {"name", platform.name},
+      {"description", platform.description},
+      {"date", calibration.measurements ? calibration.measurements->provenance.date : ""},
+      {"nodes", page_nodes(platform)},
+      {"matrices",
+       {{"nodes", matrices.bandwidth_Bps.nodes},
+        {"origins", Json::array({to_string(matrices.bandwidth_Bps.origin), to_string(matrices.latency_s.origin)})},
+        {"bandwidth", page_cells(matrices.bandwidth_Bps)},
+        {"latency", page_cells(matrices.latency_s)}}},
+      {"curves", page_curves(calibration, paths)},
+      {"models", page_models(calibration.kernels)}};
   for (const char* list : {"memoryKinds", "links", "paths", "trials"})
     data[list] = Json::array();
   for (const MemoryKind memory : memory_kinds)

@@ -130,8 +130,12 @@ Verdict judge(const Baseline& baseline, const Baseline& now, double tolerance) {
       continue;
     const Baseline::Figure& old = *found->second;
     std::string change = fmt::format("{}: {} -> {}", figure.name, old.shown, figure.shown);
-    if (old.value > 0.0 && figure.value > 0.0)
-      change += fmt::format(" ({:+.1f}%)", 100 * (*figure.value / *old.value - 1));
+    if (old.value > 0.0 && figure.value > 0.0) {
+      const double percent = 100 * (*figure.value / *old.value - 1);
+      if (std::abs(percent) < 0.05)
+        continue;
+      change += fmt::format(" ({:+.1f}%)", percent);
+    }
     verdict.changes.push_back(std::move(change));
   }
   return verdict;

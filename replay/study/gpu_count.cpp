@@ -51,9 +51,12 @@ public:
         twins_.insert(host.name);
     for (std::size_t index = 0; index < platform.links.size(); ++index) {
       const std::string& name = platform.links[index].name;
-      // With one GPU, only its name tells that a link is shared. StarPU calls it Host.
+      // With one GPU, only its name tells that a link is shared. StarPU calls it Host. Share:CUDA0 is CUDA0's own.
       const bool shared = name.starts_with("Share") || name == "Host";
-      owners_[name] = {index, !shared, !shared};
+      const auto may_own = [&](const std::string& host) {
+        return !shared || (!host.empty() && with_host_renamed(name, host, "*") != name);
+      };
+      owners_[name] = {index, may_own(model_), may_own(peer_)};
     }
     for (const Route& route : platform.routes)
       if (!is_twin(route))

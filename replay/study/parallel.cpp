@@ -32,12 +32,15 @@ class JobProcess {
 public:
   JobProcess(std::size_t index, const std::function<Json()>& work) : index_(index) {
     std::fflush(nullptr);
+    const pid_t parent = getpid();
     std::array<int, 2> ends{-1, -1};
     child_ = pipe(ends.data()) == 0 ? fork() : -1;
     if (child_ < 0)
       throw MachineError(fmt::format("cannot start a process: {}; use fewer --jobs", std::strerror(errno)));
     if (child_ == 0) {
       prctl(PR_SET_PDEATHSIG, SIGKILL);
+      if (getppid() != parent)
+        _exit(1);
       close(ends[0]);
       const std::vector<std::uint8_t> reply = job_reply(work);
       _exit(write(ends[1], reply.data(), reply.size()) == std::ssize(reply) ? 0 : 1);

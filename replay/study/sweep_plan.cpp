@@ -79,7 +79,8 @@ SweepAxes::Values parse_setting_list(const std::string& text) {
   return list;
 }
 
-SweepPlan::SweepPlan(SweepAxes axes, Warnings& warnings) : axes_(std::move(axes)) {
+SweepPlan::SweepPlan(SweepAxes axes, Warnings& warnings)
+    : axes_(std::move(axes)), program_digest_(NODETWIN_VERSION + file_digest("/proc/self/exe")) {
   std::vector<std::size_t> lengths{axes_.workloads.size(), axes_.platforms.size(), axes_.options.size()};
   for (const SweepAxes::Values& setting : axes_.settings)
     lengths.push_back(setting.values.size());
@@ -124,7 +125,7 @@ std::string SweepPlan::key(std::size_t index) const {
   const ReplayOptions& options = at.options;
   const std::string& workload = axes_.workloads[at.workload];
   const auto given = [](const auto& value) { return value ? std::to_string(static_cast<std::uint64_t>(*value)) : ""; };
-  return text_digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", NODETWIN_VERSION,
+  return text_digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", program_digest_,
                                  platforms_[at.platform].digest, workload, file_digests_.at(workload),
                                  options.scheduler, file_digests_.at(options.scheduler), given(options.cpus),
                                  given(options.durations), given(options.seed), fmt::join(at.settings, "\n")));

@@ -41,7 +41,7 @@ public:
   const SweepAxes& axes() const { return axes_; }
   std::size_t size() const { return size_; }
   SweepPoint point(std::size_t index) const;
-  /// Names the point's result: it changes with the arguments, with the files' content and with nodetwin's version.
+  /// Names the point's result: it changes with the arguments, with the files' content and with nodetwin's build.
   std::string key(std::size_t index) const;
   /// Simulates in this process. Gives headline_json() and the warnings.
   Json simulate(std::size_t index) const;
@@ -54,6 +54,7 @@ private:
   };
 
   SweepAxes axes_;
+  std::string program_digest_; ///< A scheduler may be edited and built again under one version number.
   std::size_t size_ = 0;
   std::vector<LoadedPlatform> platforms_;
   std::map<std::string, std::string> file_digests_; ///< Of the workloads and the schedulers.

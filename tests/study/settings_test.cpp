@@ -95,6 +95,8 @@ BOOST_AUTO_TEST_CASE(a_clone_has_its_own_queues_and_peer_links_and_is_marked_est
   }
   platform.find_link("RAM-CUDA1")->copies.queue = "up";
   platform.find_link("RAM-CUDA1")->origin = Origin::Measured;
+  platform.links.push_back({.name = "Share:CUDA1", .bandwidth_Bps = 2e9});
+  platform.routes[2].links.emplace_back("Share:CUDA1");
   platform.hosts.push_back({.name = "OpenCL0", .same_as = "CUDA1"});
 
   const Platform more = changed(platform, {"gpus=12"});
@@ -107,6 +109,8 @@ BOOST_AUTO_TEST_CASE(a_clone_has_its_own_queues_and_peer_links_and_is_marked_est
         BOOST_TEST(path.copies.queue == paths.nodes()[dst] + ".in");
         BOOST_TEST(more.links[path.links.front()].opposite == paths.nodes()[dst] + "-" + paths.nodes()[src]);
       }
+  BOOST_TEST(more.find_route("RAM", "CUDA11")->links ==
+             (std::vector<std::string>{"RAM-CUDA11", "Share", "Share:CUDA11"}));
   BOOST_TEST(more.find_link("RAM-CUDA11")->copies.queue == "up:CUDA11");
   BOOST_TEST(to_string(more.find_link("RAM-CUDA11")->origin) == "estimated");
   BOOST_TEST(to_string(more.find_link("RAM-CUDA1")->origin) == "measured");

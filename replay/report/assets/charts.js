@@ -35,17 +35,18 @@ const polyline = (points, colour) =>
 const dot = (x, y, colour, isHollow, tooltip) =>
   svg("circle", { cx: x, cy: y, r: 3.2, stroke: colour, "stroke-width": 1.3, fill: isHollow ? "var(--card)" : colour, ...hovering(tooltip) });
 
-/** A matrix, row by row, as a table that is darker where the figure is larger. */
+/** A matrix, row by row, as a table that is darker where the figure is larger. The diagonal stays plain. */
 function heatMap(nodes, cells, scale, describe, [red, green, blue]) {
-  const top = largest(cells.filter((cell) => cell > 0));
+  const top = largest(cells.filter((cell, index) => cell > 0 && index % (nodes.length + 1) !== 0));
   const cell = (src, dst) => {
     const value = cells[src * nodes.length + dst];
-    if (src === dst || value === null) return html("td", { style: "background: var(--track)" });
+    const text = value === null ? "" : String(Number((value * scale).toPrecision(3)));
+    if (src === dst || value === null) return html("td", { class: "muted", style: "background: var(--track)" }, value > 0 && text);
     const strength = 0.1 + (value > 0 ? (0.85 * value) / top : 0);
     return html("td", {
       style: `background: rgb(${red} ${green} ${blue} / ${strength});${strength > 0.6 ? "color: #fff" : ""}`,
       ...hovering(() => facts(`${nodes[src]} to ${nodes[dst]}`, describe(value))),
-    }, String(Number((value * scale).toPrecision(3))));
+    }, text);
   };
   return html("div", { class: "scroll" }, html("table", { class: "heat" },
     html("tr", {}, html("th", {}, "from ↓ to →"), nodes.map((node) => html("th", {}, node))),

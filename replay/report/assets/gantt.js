@@ -42,7 +42,7 @@ class Gantt {
     this.details = html("div", { id: "details", hidden: "" });
     this.marksPath = false;
     this.matches = null;
-    this.rows = [{ name: "critical path", items: data.critical.tasks, weight: 1.4 }].concat(
+    this.rows = [{ name: "critical path", items: data.critical.tasks, weight: 1.4, filled: 0.6 }].concat(
       summary.workers.map(({ name, kind }, worker) => ({ name, items: data.workerTasks[worker], weight: kind === "CPU" ? 1 : 1.6 })));
     this.busyRows = this.rows.filter((row, index) => index === 0 || row.items.length > 0);
     this.copyBars = {
@@ -108,7 +108,8 @@ class Gantt {
     if (task === undefined) return;
     const before = tasks.after[task];
     const next = tasks.after.flatMap((others, other) => (others.includes(task) ? [other] : []));
-    this.edges = before.slice(0, 200).map((other) => [other, task]).concat(next.slice(0, 200).map((other) => [task, other]));
+    const drawn = (others) => others.filter((other) => tasks.worker[other] >= 0 || onCriticalPath.has(other)).slice(0, 200);
+    this.edges = [...drawn(before).map((other) => [other, task]), ...drawn(next).map((other) => [task, other])];
     const links = (title, others) =>
       html("div", {}, html("h3", {}, `${title} ${count(others.length)}`),
         others.slice(0, 12).map((other) => html("button", { click: () => this.goTo(other) }, tasks.name[other])));
@@ -177,7 +178,7 @@ class Gantt {
       return {
         name: node.name,
         top,
-        note: `0 to ${bytes(top)}${top === node.capacity_bytes ? " (full)" : ""}`,
+        note: `0 to ${top === node.capacity_bytes ? "all " : ""}${bytes(top)}`,
         sample: (timeline) => sampleLevels(timeline, data.memory[index].time, data.memory[index].bytes),
         describe: (value) => [["in use", bytes(value)], ["capacity", node.capacity_bytes > 0 && bytes(node.capacity_bytes)]],
       };

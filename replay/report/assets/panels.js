@@ -53,7 +53,7 @@ function drawBars(context, timeline, { start, end, colour, text }, items, y, hei
 }
 
 /**
- * Rows are {name, items, weight}, with items in order of time. `bars` gives an item's start and end (arrays), and its
+ * Rows are {name, items, weight, filled}, with items in order of time. `bars` gives an item's start and end (arrays), and its
  * colour, text and description (functions). `overlay` draws on top.
  */
 function barPanel(id, rows, bars, room, overlay) {
@@ -63,7 +63,7 @@ function barPanel(id, rows, bars, room, overlay) {
   for (const row of rows) {
     row.y = bottom;
     bottom += unit * (row.weight ?? 1);
-    row.height = bottom - row.y - (unit >= 6 ? 1 : 0);
+    row.height = (bottom - row.y) * (row.filled ?? 1) - (unit >= 6 ? 1 : 0);
   }
   return {
     id,

@@ -24,12 +24,19 @@ function platformTiles() {
 }
 
 function matrixCards() {
-  const { nodes, bandwidth, latency, origin } = data.matrices;
-  return columns(
-    card("bandwidth", "Bandwidth, GB/s", `Of a large pinned copy on its own; ${origin}.`,
+  const { nodes, bandwidth, latency, origins } = data.matrices;
+  return [
+    card("bandwidth", "Bandwidth, GB/s", `Of a large pinned copy on its own; ${origins[0]}.`,
       heatMap(nodes, bandwidth, 1e-9, (value) => [["bandwidth", rate(value)]], [43, 98, 196])),
-    card("latency", "Latency, µs", `Paid once by each copy; ${origin}.`,
-      heatMap(nodes, latency, 1e6, (value) => [["latency", seconds(value)]], [196, 92, 16])));
+    card("latency", "Latency, µs", `Paid once by each copy; ${origins[1]}.`,
+      heatMap(nodes, latency, 1e6, (value) => [["latency", seconds(value)]], [196, 92, 16])),
+  ];
+}
+
+function machineAndMatrices() {
+  const nodes = data.matrices.nodes.length;
+  if (nodes < 2) return machineCard();
+  return nodes <= 3 ? columns(machineCard(), html("div", { class: "stack" }, matrixCards())) : [machineCard(), columns(matrixCards())];
 }
 
 /** `curve` has a series for each kind of memory: its fit as [bytes, seconds], and what was measured. */
@@ -38,7 +45,7 @@ function curveChart(curve, showsTime) {
   const points = curve.series.flatMap((series) => [...series.fit, ...series.measured.map((point) => [point.bytes, point.median])]);
   const values = points.map(([size, time]) => value(size, time));
   const yScale = showsTime ? logScale(values, 10, seconds) : linearScale(0, 1.08 * largest(values), (tick) => (tick ? rate(tick) : "0"));
-  const marks = (x, y) => curve.series.map(({ memory, fit, measured }) => {
+  const marks = (x, y) => [...curve.series].reverse().map(({ memory, fit, measured }) => {
     const colour = colourOf(data.memoryKinds.indexOf(memory));
     return [
       polyline(fit.map(([size, time]) => [x(size), y(value(size, time))]), colour),
@@ -69,7 +76,7 @@ function curvesCard() {
   const kinds = data.memoryKinds.map((kind, index) => [kind, colourOf(index)]).filter(([kind]) => series.some(({ memory }) => memory === kind));
   return card("curves", "Copies by size",
     series.some(({ measured }) => measured.length > 0)
-      ? "Lines are the model. Dots are measured medians, with their middle 80%; hollow dots were kept out of the fit."
+      ? `Lines are the model. Dots are ${data.matrices.origins[0]} medians, with their middle 80%; hollow dots were kept out of the fit.`
       : "Lines are the model. This platform holds no measurements by size.",
     html("div", { class: "toolbar" }, pair, quantity, legend(kinds)), charts);
 }
@@ -114,14 +121,13 @@ function trialsCard() {
 function modelsCard() {
   const range = (values, show) => (values.length === 0 ? "–" : [...new Set([smallest(values), largest(values)].map((value) => show(value)))].join(" to "));
   return card("models", "Kernel models", "The durations that a replay can use.", table(["kernel", "device", "sizes", "data", "duration", "origin"],
-    data.models.map((model) =>
+    data.models.sort((a, b) => a.kernel.localeCompare(b.kernel)).map((model) =>
       [model.kernel, model.device, count(model.bytes.length), range(model.bytes, bytes), range(model.seconds, seconds), model.origin])));
 }
 
-showPage("platform", data.name, [data.description, data.date && `measured ${data.date}`].filter(Boolean).join(" · "),
+showPage("platform", data.name, [data.description, data.date && `measured ${data.date.slice(0, 10)}`].filter(Boolean).join(" · "),
   platformTiles(),
-  machineCard(),
-  data.matrices.nodes.length > 1 && matrixCards(),
+  machineAndMatrices(),
   data.curves.length > 0 && curvesCard(),
   data.trials.length > 0 ? trialsCard() : card("trials", "Real against simulated", "This platform holds no trials. nodetwin-calibrate records them."),
   data.models.length > 0 && modelsCard());
