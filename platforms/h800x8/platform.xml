@@ -575,7 +575,7 @@
     <link id="Share:CUDA7" bandwidth="87.541GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share" bandwidth="408.95GBps" latency="0us">
+    <link id="Share" bandwidth="455.57GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
     <link id="Share:CUDA0:out" bandwidth="176.14GBps" latency="0us">

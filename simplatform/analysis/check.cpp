@@ -33,7 +33,7 @@ public:
     check_identical_devices();
     check_repeated_rows();
     check_kernels();
-    std::ranges::stable_partition(findings_, &Finding::is_error);
+    std::ranges::stable_sort(findings_, std::greater(), &Finding::is_error);
     return std::move(findings_);
   }
 

@@ -13,9 +13,14 @@ namespace nodetwin {
 
 namespace {
 
-// A machine drifts between runs by more than one run shows, and imported figures have no spread at all.
+// A machine drifts between runs by more than one run shows.
 constexpr double least_noise = 0.03;
 constexpr double least_small_copy_noise = 0.1;
+
+/// Imported links have no spread. Runs of one benchmark on one H100, seconds apart, differ by up to 8%.
+double spread_of(const Link& link) {
+  return link.spread > 0 ? link.spread : 0.03;
+}
 
 struct ComparedFigure {
   std::string what;
@@ -60,9 +65,8 @@ void add_copy_figures(const Calibration& calibration, ComparedFigures& figures) 
   std::set<std::string> pairs;
   for (const Path& path : paths.all()) {
     const std::string pair = *pairs.insert(paths.nodes()[path.src] + "-" + paths.nodes()[path.dst]).first;
-    double spread = 0;
-    for (const std::uint32_t id : path.links)
-      spread = std::max(spread, platform.links[id].spread);
+    const double spread =
+        spread_of(platform.links[std::ranges::max(path.links, {}, [&](auto id) { return platform.links[id].spread; })]);
     figures.push_back({pair + " bandwidth", FigureUnit::BytesPerSecond, path.bandwidth_Bps, least_noise, spread});
     figures.push_back({pair + " latency", FigureUnit::Seconds, path.latency_s, least_small_copy_noise, small[pair]});
     for (const MemoryKind memory : memory_kinds)
@@ -76,10 +80,10 @@ void add_copy_figures(const Calibration& calibration, ComparedFigures& figures) 
   for (const Link& link : platform.links) {
     if (!pairs.contains(link.name) && link.copies.via.empty())
       figures.push_back(
-          {"link " + link.name, FigureUnit::BytesPerSecond, link.bandwidth_Bps, least_noise, link.spread});
+          {"link " + link.name, FigureUnit::BytesPerSecond, link.bandwidth_Bps, least_noise, spread_of(link)});
     if (!link.opposite.empty()) // A ratio of two rates.
       figures.push_back(
-          {link.name + " duplex", FigureUnit::Number, link.duplex, least_noise, link.spread * std::sqrt(2)});
+          {link.name + " duplex", FigureUnit::Number, link.duplex, least_noise, spread_of(link) * std::sqrt(2)});
   }
 }
 

@@ -74,9 +74,13 @@ private:
                                        test, gpu));
   }
 
+  static bool all_known(const std::vector<Flow>& flows) {
+    return std::ranges::all_of(flows, [](const Flow& flow) { return flow.rate_Bps.has_value(); });
+  }
+
   /// Does nothing unless every rate is known.
   void add(const std::string& name, const std::vector<Flow>& flows) {
-    if (flows.empty() || !std::ranges::all_of(flows, [](const Flow& flow) { return flow.rate_Bps.has_value(); }))
+    if (flows.empty() || !all_known(flows))
       return;
     Experiment& experiment = experiments_.emplace_back(Experiment{name});
     constexpr double end_s = 1 + estimated_latency_s;
@@ -94,6 +98,14 @@ private:
         flows.push_back(upload(up_test, gpu));
       if (!down_test.empty())
         flows.push_back(download(down_test, gpu));
+    }
+    // The two ways come from two runs, and split a full link unevenly. SimGrid splits evenly: the total is kept.
+    if (flows.size() > gpus_ && all_known(flows)) {
+      double total_Bps = 0;
+      for (const Flow& flow : flows)
+        total_Bps += *flow.rate_Bps;
+      for (Flow& flow : flows)
+        flow.rate_Bps = total_Bps / static_cast<double>(flows.size());
     }
     add(name, flows);
   }

@@ -13,15 +13,6 @@ namespace nodetwin {
 
 namespace {
 
-/// StarPU's matrices have no gaps: the routes give what ours lack.
-Matrix completed(Matrix matrix, const Matrix& from_routes) {
-  matrix = matrix.over(from_routes.nodes);
-  for (std::size_t cell = 0; cell < matrix.cells.size(); ++cell)
-    if (!matrix.cells[cell])
-      matrix.cells[cell] = from_routes.cells[cell];
-  return matrix;
-}
-
 /// StarPU starts on MAIN, and copies between GPUs only if every pair has a route.
 Platform platform_for_starpu(Platform platform, const Paths& paths, Warnings& warnings) {
   if (platform.find_host("MAIN") == nullptr)
@@ -88,14 +79,15 @@ std::map<std::string, std::string> export_starpu(const Calibration& calibration,
     throw InputError(fmt::format("StarPU numbers its nodes without gaps, but this platform has {}; rename its hosts",
                                  fmt::join(paths.nodes(), ", ")));
   const std::string xml = write_platform_xml(platform_for_starpu(platform, paths, warnings));
-  const Matrices routes = matrices_of(platform, Origin::Estimated);
-  const Matrices& given = calibration.matrices;
+  // StarPU's matrices have no gaps: the routes give what ours lack.
+  Matrices matrices = matrices_of(platform, Origin::Estimated);
+  matrices.bandwidth_Bps.overlay(calibration.matrices.bandwidth_Bps);
+  matrices.latency_s.overlay(calibration.matrices.latency_s);
   const std::string stem = "bus/" + host;
   return {{stem + ".config", write_starpu_config(layout)},
           {stem + ".affinity", write_starpu_affinity(calibration.affinity, layout)},
-          {stem + ".bandwidth",
-           write_starpu_matrix(completed(given.bandwidth_Bps, routes.bandwidth_Bps), Quantity::Bandwidth)},
-          {stem + ".latency", write_starpu_matrix(completed(given.latency_s, routes.latency_s), Quantity::Latency)},
+          {stem + ".bandwidth", write_starpu_matrix(matrices.bandwidth_Bps, Quantity::Bandwidth)},
+          {stem + ".latency", write_starpu_matrix(matrices.latency_s, Quantity::Latency)},
           {stem + ".platform.v4.xml", xml},
           {stem + ".platform.xml", in_version_3(xml)}};
 }

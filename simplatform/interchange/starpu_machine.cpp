@@ -214,11 +214,8 @@ Calibration read_starpu_machine(const StarpuBusFiles& files, Warnings& warnings)
   }
 
   Calibration calibration = derived_calibration(std::move(platform), Origin::Imported);
-  const std::vector<std::string> nodes = calibration.platform.memory_nodes();
-  if (files.bandwidth)
-    calibration.matrices.bandwidth_Bps = matrices.bandwidth_Bps.over(nodes);
-  if (files.latency)
-    calibration.matrices.latency_s = matrices.latency_s.over(nodes);
+  calibration.matrices.bandwidth_Bps.overlay(matrices.bandwidth_Bps);
+  calibration.matrices.latency_s.overlay(matrices.latency_s);
   for (Affinity& row : calibration.affinity)
     if (const auto given = std::ranges::find(ranked, row.device, &Affinity::device); given != ranked.end()) {
       if (given->cores.size() == row.cores.size())

@@ -19,6 +19,13 @@ Matrix Matrix::over(const std::vector<std::string>& wanted) const {
   return matrix;
 }
 
+void Matrix::overlay(const Matrix& other) {
+  const Matrix aligned = other.over(nodes);
+  for (std::size_t cell = 0; cell < cells.size(); ++cell)
+    if (aligned.cells[cell])
+      cells[cell] = aligned.cells[cell];
+}
+
 Matrices matrices_of(const Platform& platform, Origin origin) {
   const Paths paths(platform);
   Matrices matrices{Matrix::blank(paths.nodes(), origin), Matrix::blank(paths.nodes(), origin)};
@@ -37,7 +44,8 @@ std::vector<Affinity> affinity_of(const Platform& platform) {
   };
   const auto nearest_first = [&](HostKind kind, const Host& device) {
     std::vector<const Host*> hosts = platform.hosts_of(kind);
-    std::ranges::stable_partition(hosts, [&](const Host* host) { return ram_of(*host) == ram_of(device); });
+    std::stable_partition(hosts.begin(), hosts.end(),
+                          [&](const Host* host) { return ram_of(*host) == ram_of(device); });
     std::vector<std::string> names(hosts.size());
     std::ranges::transform(hosts, names.begin(), &Host::name);
     return names;

@@ -17,6 +17,8 @@ struct Matrix {
   const std::optional<double>& at(std::size_t src, std::size_t dst) const { return cells.at(src * nodes.size() + dst); }
   /// The same figures over other nodes; one that this matrix lacks has none.
   Matrix over(const std::vector<std::string>& wanted) const;
+  /// Takes each figure that `other` has for these nodes.
+  void overlay(const Matrix& other);
 };
 
 /// A large pinned copy takes latency + size / bandwidth: the latency is not inside the bandwidth.

@@ -72,7 +72,9 @@ BOOST_AUTO_TEST_CASE(a_change_is_real_only_beyond_the_spread) {
     BOOST_TEST(diff_calibrations(with(factor * 1e9), with(1e9)).at(0).is_real == changes[0].is_real);
     return changes[0].is_real;
   };
-  BOOST_TEST(!is_real(1.02, 0));
+  BOOST_TEST(!is_real(1.02, 0.001));
+  BOOST_TEST(!is_real(1.08, 0));
+  BOOST_TEST(is_real(1.09, 0));
   BOOST_TEST(is_real(1.08, 0.01));
   BOOST_TEST(!is_real(1.08, 0.04)); // 2 * sqrt(2) * 4% = 11.3%
   BOOST_TEST(is_real(1.12, 0.04));
