@@ -31,7 +31,7 @@ std::string file_digest(const std::filesystem::path& file) {
   std::ifstream in(file, std::ios::binary);
   std::string digest;
   for (std::string block(1U << 16U, '\0'); in.read(block.data(), std::ssize(block)).gcount() > 0;)
-    digest = text_digest(digest + block.substr(0, static_cast<std::size_t>(in.gcount())));
+    digest = text_digest(digest.append(block, 0, static_cast<std::size_t>(in.gcount())));
   return digest;
 }
 

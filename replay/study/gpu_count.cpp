@@ -77,10 +77,10 @@ public:
     platform_.hosts.push_back(std::move(host));
 
     const std::size_t first_new_link = platform_.links.size();
-    for (std::size_t index = 0, count = platform_.routes.size(); index < count; ++index) {
-      if (!route_touches(platform_.routes[index], model_) || is_twin(platform_.routes[index]))
-        continue;
-      const Route route = platform_.routes[index];
+    std::vector<Route> originals;
+    std::ranges::copy_if(platform_.routes, std::back_inserter(originals),
+                         [&](const Route& route) { return route_touches(route, model_) && !is_twin(route); });
+    for (const Route& route : originals) {
       add_route(route, false);
       if (route_touches(route, peer_))
         add_route(route, true);

@@ -1,6 +1,8 @@
 #include "replay/study/settings.hpp"
 #include "tests/study/round_case.hpp"
 
+#include <fmt/core.h>
+
 using namespace nodetwin;
 using namespace nodetwin::testing;
 
@@ -89,9 +91,11 @@ BOOST_AUTO_TEST_CASE(a_changed_number_of_gpus_runs_as_a_machine_built_with_that_
 BOOST_AUTO_TEST_CASE(a_clone_has_its_own_queues_and_peer_links_and_is_marked_estimated) {
   Platform platform = round_platform(0, 2);
   for (const auto& [src, dst] : {std::pair<std::string, std::string>("CUDA0", "CUDA1"), {"CUDA1", "CUDA0"}}) {
-    platform.links.push_back(
-        {.name = src + "-" + dst, .bandwidth_Bps = 5e9, .opposite = dst + "-" + src, .copies = {.queue = dst + ".in"}});
-    platform.routes.push_back({src, dst, {src + "-" + dst}});
+    platform.links.push_back({.name = fmt::format("{}-{}", src, dst),
+                              .bandwidth_Bps = 5e9,
+                              .opposite = fmt::format("{}-{}", dst, src),
+                              .copies = {.queue = dst + ".in"}});
+    platform.routes.push_back({src, dst, {fmt::format("{}-{}", src, dst)}});
   }
   platform.find_link("RAM-CUDA1")->copies.queue = "up";
   platform.find_link("RAM-CUDA1")->origin = Origin::Measured;
