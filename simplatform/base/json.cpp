@@ -35,6 +35,9 @@ public:
   bool key(string_t& name) override {
     if (!keys_.back().insert(name).second)
       throw InputError(text_.at_offset(offset()), fmt::format("the key {} is given twice; remove one", quote(name)));
+    if (keys_.back().size() > limits::json_keys)
+      throw InputError(text_.at_offset(offset()),
+                       fmt::format("past the limit of {} keys in one object", limits::json_keys));
     return true;
   }
   bool start_object(std::size_t /*size*/) override { return open(); }

@@ -186,9 +186,10 @@ NvbandwidthReport read_nvbandwidth_json(const Text& text, Warnings& warnings) {
 } // namespace
 
 NvbandwidthReport read_nvbandwidth(const Text& text, Warnings& warnings) {
+  const bool is_json = to_lower(text.content).find("\"nvbandwidth\"") != std::string::npos;
   // What a shell prompt or a batch system printed above the JSON is blanked, so that lines keep their numbers.
   for (const Line& line : split_lines(text.content))
-    if (line.text.starts_with('{') && to_lower(text.content).find("\"nvbandwidth\"") != std::string::npos) {
+    if (is_json && line.text.starts_with('{')) {
       Text json = text;
       const auto start = json.content.begin() + (line.text.data() - text.content.data());
       std::replace_if(

@@ -21,6 +21,10 @@ BOOST_AUTO_TEST_CASE(damaged_and_deep_documents_are_refused) {
   check_error([] { JsonField::parse({"f", "{\n\"a\": ["}); }, ExitCode::BadInput, {"f:2", "cut short"});
   check_error([] { JsonField::parse({"f", "[1e999]"}); }, ExitCode::BadInput, {"f:1"});
   check_error([] { JsonField::parse({"f", std::string(100000, '[')}); }, ExitCode::BadInput, {"limit of 64"});
+  std::string wide = "{";
+  for (int key = 0; key < 9000; ++key)
+    wide += "\"" + std::to_string(key) + "\": 1,";
+  check_error([&] { JsonField::parse({"f", wide}); }, ExitCode::BadInput, {"limit of 8192 keys"});
 }
 
 BOOST_AUTO_TEST_CASE(a_key_given_twice_is_refused) {
