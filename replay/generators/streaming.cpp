@@ -33,10 +33,11 @@ void generate_pipeline(Tiled& tiled) {
   tiled.expect_tasks(3.0 * chunks);
   tiled.add_matrix("X", chunks, 1);
   for (int index = 0; index < chunks; ++index) {
+    const auto stream = static_cast<std::uint32_t>(1 + index % streams);
     const auto chunk = static_cast<DataId>(index);
-    tiled.add("upload", {.kind = TaskKind::Copy, .streamed = true, .on = device}, {{chunk, Mode::Read}}, index);
-    tiled.add("scal", {.streamed = true, .type = scal, .on = device}, {{chunk, Mode::ReadWrite}}, index);
-    tiled.add("download", {.kind = TaskKind::Copy, .streamed = true, .on = ram}, {{chunk, Mode::Read}}, index);
+    tiled.add("upload", {.kind = TaskKind::Copy, .stream = stream, .on = device}, {{chunk, Mode::Read}}, index);
+    tiled.add("scal", {.stream = stream, .type = scal, .on = device}, {{chunk, Mode::ReadWrite}}, index);
+    tiled.add("download", {.kind = TaskKind::Copy, .stream = stream, .on = ram}, {{chunk, Mode::Read}}, index);
     if (index >= streams)
       tiled.builder.add_dependency(3 * (chunk - streams) + 2, 3 * chunk);
   }

@@ -40,15 +40,17 @@ void Draft::fail(const DraftTask& task, const std::string& cause) const {
   throw InputError({file_, task.task.line}, fmt::format("task {} {}", quote(task_names.names()[task.name]), cause));
 }
 
-std::uint64_t Draft::bytes_used(std::size_t index) {
-  std::uint64_t bytes = 0;
+TaskType Draft::type_of(std::size_t index) {
+  const DraftTask& draft = tasks_[index];
+  TaskType type{
+      .kernel = draft.kernel, .flops = draft.flops, .timed_by_flops = draft.kernel == 0 && seconds[index].empty()};
   for (const Access& access : accesses[index]) {
     if (!data_defined_[access.data])
-      fail(tasks_[index], fmt::format("uses {}, which is not in \"data\"", quote(data_names_.names()[access.data])));
+      fail(draft, fmt::format("uses {}, which is not in \"data\"", quote(data_names_.names()[access.data])));
     if (std::exchange(counted_for_[access.data], index) != index)
-      bytes += builder.data(access.data).bytes;
+      (access.mode == Mode::Scratch ? type.scratch_bytes : type.bytes) += builder.data(access.data).bytes;
   }
-  return bytes;
+  return type;
 }
 
 Workload Draft::finish() && {
@@ -59,14 +61,10 @@ Workload Draft::finish() && {
     DraftTask& draft = tasks_[index];
     if (ids[draft.name] != no_task)
       fail(draft, "is defined twice; give each task an id of its own");
-    const TaskType type{.kernel = draft.kernel,
-                        .bytes = bytes_used(index),
-                        .flops = draft.flops,
-                        .timed_by_flops = draft.kernel == 0 && seconds[index].empty()};
-    draft.task.type = builder.type(type, seconds[index]);
-    draft.task.streamed = draft.stream != 0;
+    draft.task.type = builder.type(type_of(index), seconds[index]);
     const TaskId id = ids[draft.name] = builder.add_task(task_names.names()[draft.name], draft.task, accesses[index]);
-    if (const TaskId before = std::exchange(stream_tails[draft.stream], id); draft.stream != 0 && before != no_task)
+    if (const TaskId before = std::exchange(stream_tails[draft.task.stream], id);
+        draft.task.stream != 0 && before != no_task)
       builder.add_dependency(before, id);
   }
   for (std::size_t index = 0; index < tasks_.size(); ++index)

@@ -13,7 +13,6 @@ public:
     Task task{};
     std::uint32_t name = 0; ///< In task_names.
     std::uint32_t kernel = 0;
-    std::uint32_t stream = 0; ///< In streams, plus one.
     double flops = 0;
   };
 
@@ -35,7 +34,7 @@ public:
 
 private:
   [[noreturn]] void fail(const DraftTask& task, const std::string& cause) const;
-  std::uint64_t bytes_used(std::size_t index);
+  TaskType type_of(std::size_t index);
 
   std::string file_;
   NameIndex data_names_;

@@ -184,7 +184,7 @@ private:
     else if (key_ == "on")
       draft.task.on = draft_.builder.place(place_name(text));
     else if (key_ == "stream")
-      draft.stream = draft_.streams.intern(text) + 1;
+      draft.task.stream = draft_.streams.intern(text) + 1;
     else if (key_ == "submit_s")
       draft.task.submit_s = seconds_of(value);
     else if (key_ == "flops")

@@ -59,16 +59,14 @@ void TraceData::find_parts(const std::unordered_map<std::uint64_t, TraceHandle>&
   }
 }
 
-void TraceData::add_piece(DataId piece, Mode mode, std::vector<Access>& accesses) const {
-  std::size_t next = accesses.size();
-  for (accesses.push_back({piece, mode}); next < accesses.size(); ++next)
-    for (const DataId part : pieces_[accesses[next].data].parts)
-      accesses.push_back({part, mode});
-}
-
 void TraceData::add_accesses(const TraceBuffer& buffer, std::vector<Access>& accesses) const {
-  if (const std::optional<DataId> piece = find(buffer))
-    add_piece(*piece, buffer.mode, accesses);
+  const std::optional<DataId> piece = find(buffer);
+  if (!piece)
+    return;
+  std::size_t next = accesses.size();
+  for (accesses.push_back({*piece, buffer.mode}); next < accesses.size(); ++next)
+    for (const DataId part : pieces_[accesses[next].data].parts)
+      accesses.push_back({part, buffer.mode});
 }
 
 } // namespace nodetwin

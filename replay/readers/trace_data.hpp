@@ -25,7 +25,6 @@ private:
 
   std::optional<DataId> find(const TraceBuffer& buffer) const;
   void find_parts(const std::unordered_map<std::uint64_t, TraceHandle>& handles, WorkloadBuilder& builder);
-  void add_piece(DataId piece, Mode mode, std::vector<Access>& accesses) const;
 
   std::vector<Piece> pieces_;
   /// An address can be used again for data of another size.

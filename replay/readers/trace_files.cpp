@@ -232,21 +232,28 @@ std::unordered_map<std::uint64_t, TraceHandle> read_data_rec(const std::filesyst
 }
 
 /// StarPU writes one edge on a line. A graph parser would need many times the memory for what is mostly drawing.
-std::vector<std::pair<std::uint64_t, std::uint64_t>> read_tag_dependencies(const std::filesystem::path& file) {
-  const auto tag_of = [](std::string_view word) -> std::optional<std::uint64_t> {
-    std::uint64_t tag = 0;
-    if (!word.starts_with("tag_") ||
-        std::from_chars(word.data() + 4, word.data() + word.size(), tag, 16).ec != std::errc())
+TraceGraph read_dag_dot(const std::filesystem::path& file) {
+  const auto number_after = [](std::string_view prefix, std::string_view word,
+                               int base) -> std::optional<std::uint64_t> {
+    std::uint64_t number = 0;
+    if (!word.starts_with(prefix) ||
+        std::from_chars(word.data() + prefix.size(), word.data() + word.size(), number, base).ec != std::errc())
       return std::nullopt;
-    return tag;
+    return number;
   };
-  std::vector<std::pair<std::uint64_t, std::uint64_t>> edges;
+  TraceGraph graph;
   std::ifstream in = open_text(file);
-  for (std::string line; std::getline(in, line);)
-    if (const std::vector<std::string_view> words = split(line, " \t\r\";");
-        words.size() >= 3 && words[1] == "->" && tag_of(words[0]) && tag_of(words[2]))
-      edges.emplace_back(*tag_of(words[0]), *tag_of(words[2]));
-  return edges;
+  for (std::string line; std::getline(in, line);) {
+    const std::vector<std::string_view> words = split(line, " \t\r\";");
+    const auto before = words.size() >= 3 && words[1] == "->" ? number_after("tag_", words[0], 16) : std::nullopt;
+    if (!before)
+      continue;
+    if (const auto after = number_after("tag_", words[2], 16))
+      graph.tag_edges.emplace_back(*before, *after);
+    else if (const auto job = number_after("task_", words[2], 10))
+      graph.tagged_jobs.push_back(*job);
+  }
+  return graph;
 }
 
 } // namespace nodetwin

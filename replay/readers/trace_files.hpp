@@ -51,7 +51,12 @@ struct TraceHandle {
 
 std::unordered_map<std::uint64_t, TraceHandle> read_data_rec(const std::filesystem::path& file);
 
-/// The (before, after) pairs of tags in dag.dot.
-std::vector<std::pair<std::uint64_t, std::uint64_t>> read_tag_dependencies(const std::filesystem::path& file);
+/// What dag.dot adds to tasks.rec.
+struct TraceGraph {
+  std::vector<std::pair<std::uint64_t, std::uint64_t>> tag_edges{}; ///< (before, after)
+  std::vector<std::uint64_t> tagged_jobs{};
+};
+
+TraceGraph read_dag_dot(const std::filesystem::path& file);
 
 } // namespace nodetwin

@@ -93,7 +93,7 @@ private:
       TaskType type{builder_.kernel(names[record.model != 0 ? record.model : record.name]), record.footprint, 0,
                     record.flops};
       for (const TraceBuffer& buffer : trace_.buffers[records_[id]])
-        type.bytes += buffer.bytes;
+        (buffer.mode == Mode::Scratch ? type.scratch_bytes : type.bytes) += buffer.bytes;
       task.type = builder_.type(type);
     }
     const std::string_view name = record.name != 0                   ? names[record.name]
@@ -121,10 +121,16 @@ private:
     std::size_t known = 0;
     std::size_t unknown = 0;
     if (std::filesystem::exists(beside("dag.dot"))) {
+      const TraceGraph graph = read_dag_dot(beside("dag.dot"));
+      for (const std::uint64_t id : graph.tagged_jobs)
+        if (!std::ranges::binary_search(ids_, id))
+          throw InputError({file_}, fmt::format("job {} of dag.dot has no record; the file is cut short, or the two "
+                                                "are from different runs",
+                                                id));
       std::unordered_map<std::uint64_t, TaskId> tagged;
       for (TaskId task = 0; task < records_.size(); ++task)
         tagged.emplace(job(task).tag, task);
-      for (const auto& [before, after] : read_tag_dependencies(beside("dag.dot"))) {
+      for (const auto& [before, after] : graph.tag_edges) {
         const bool is_known = tagged.contains(before) && tagged.contains(after);
         ++(is_known ? known : unknown);
         if (is_known)

@@ -16,14 +16,14 @@ DataId Coherence::partial_of(DataId whole, NodeId node) {
   return partial->second;
 }
 
-ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, double issued_s) {
+ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, const Issue& issue) {
   if (free_claims_.empty()) {
     free_claims_.push_back(static_cast<ClaimId>(claims_.size()));
     claims_.emplace_back();
   }
   const ClaimId id = free_claims_.back();
   free_claims_.pop_back();
-  Claim& claim = claims_[id] = {task, node, owner, issued_s};
+  Claim& claim = claims_[id] = {task, node, owner, issue};
   for (const auto& [data, mode] : workload_.accesses[task]) {
     if (mode == Mode::Scratch)
       claim.scratch_bytes += memory_.data(data).bytes;
@@ -84,7 +84,7 @@ bool Coherence::reserve(Claim& claim) {
 
 void Coherence::fetch(const Claim& claim, ReplicaId replica) {
   const bool is_explicit = workload_.tasks[claim.task].kind == TaskKind::Copy;
-  mover_.request(replica, {Urgency::Demand, is_explicit ? CopyCause::Explicit : CopyCause::Fetch, 0, claim.issued_s});
+  mover_.request(replica, {Urgency::Demand, is_explicit ? CopyCause::Explicit : CopyCause::Fetch, 0, claim.issue});
 }
 
 void Coherence::serve(NodeId node) {

@@ -20,7 +20,7 @@ public:
   Coherence(const Workload& workload, Memory& memory, Mover& mover);
 
   /// `owner` comes back through woken() whenever is_ready() may have changed.
-  ClaimId claim(TaskId task, NodeId node, std::uint32_t owner, double issued_s = never);
+  ClaimId claim(TaskId task, NodeId node, std::uint32_t owner, const Issue& issue = {});
   bool is_ready(ClaimId id);
   void begin(ClaimId id);
   void release(ClaimId id);
@@ -44,7 +44,7 @@ private:
     TaskId task = no_task;
     NodeId node = 0;
     std::uint32_t owner = 0;
-    double issued_s = never;
+    Issue issue{};
     boost::container::small_vector<Use, 6> uses{};
     std::uint64_t scratch_bytes = 0;
     bool pinned = false;

@@ -89,7 +89,8 @@ double Costs::given_seconds(std::uint32_t type, const Host& host) const {
 
 bool Costs::fits(std::uint32_t type, std::uint32_t group) const {
   const std::uint64_t memory = crew_.hosts[group_leaders_[group]]->memory_bytes;
-  return !is_device(group_kinds_[group]) || memory == 0 || workload_.types[type].bytes <= memory;
+  return !is_device(group_kinds_[group]) || memory == 0 ||
+         workload_.types[type].bytes + workload_.types[type].scratch_bytes <= memory;
 }
 
 void Costs::fill_table(const KernelModels& kernels, const ReplayOptions& options) {
@@ -180,7 +181,7 @@ void Costs::require_runnable(TaskId id) const {
                                              : fmt::format("has no worker to run it ({})", cores_hint)));
   if (!fits_somewhere)
     throw InputError(about_task(fmt::format("needs {}, which does not fit in the memory of any worker that can run it",
-                                            format_bytes(type.bytes))));
+                                            format_bytes(type.bytes + type.scratch_bytes))));
   if (!workload_.seconds[task.type].empty())
     throw InputError(about_task(fmt::format("has no worker that can run it: it gives no seconds for {} ({})",
                                             fmt::join(allowed, " or "), cores_hint)));

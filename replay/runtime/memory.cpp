@@ -86,12 +86,12 @@ void Memory::set_evicting(ReplicaId id, bool evicting) {
 }
 
 void Memory::unlist(Replica& replica) {
-  if (replica.list == 0)
+  if (replica.shelf == Shelf::None)
     return;
-  List& list = nodes_[replica.node].lists.at(replica.list - 1);
+  List& list = nodes_[replica.node].list(replica.shelf);
   (replica.older != 0 ? replicas_[replica.older].newer : list.oldest) = replica.newer;
   (replica.newer != 0 ? replicas_[replica.newer].older : list.newest) = replica.older;
-  replica.list = 0;
+  replica.shelf = Shelf::None;
 }
 
 void Memory::refile(ReplicaId id) {
@@ -106,14 +106,18 @@ void Memory::refile(ReplicaId id) {
   }
   if (node.capacity == UINT64_MAX)
     return;
-  const std::uint8_t list = !is_idle || !replica.valid || replica.evicting ? 0 : replica.wanted == 0 ? 1 : 2;
-  if (list == replica.list && !replica.dispensable)
+  Shelf shelf = Shelf::None;
+  if (is_idle && replica.valid && !replica.evicting) {
+    const bool goes_last = eviction_ == Eviction::CleanFirst ? !is_valid_elsewhere(id) : replica.wanted > 0;
+    shelf = goes_last ? Shelf::Last : Shelf::First;
+  }
+  if (shelf == replica.shelf && !replica.dispensable)
     return;
   unlist(replica);
-  if (list == 0)
+  if (shelf == Shelf::None)
     return;
-  replica.list = list;
-  List& ends = node.lists.at(list - 1);
+  replica.shelf = shelf;
+  List& ends = node.list(shelf);
   const bool goes_first = replica.dispensable && replica.wanted == 0;
   replica.older = goes_first ? 0 : ends.newest;
   replica.newer = goes_first ? ends.oldest : 0;
@@ -121,9 +125,27 @@ void Memory::refile(ReplicaId id) {
   (replica.newer != 0 ? replicas_[replica.newer].older : ends.newest) = id;
 }
 
-ReplicaId Memory::victim(NodeId node, bool even_if_wanted) const {
-  const auto& [unwanted, wanted] = nodes_[node].lists;
-  return unwanted.oldest != 0 || !even_if_wanted ? unwanted.oldest : wanted.newest;
+ReplicaId Memory::victim(NodeId node, Urgency urgency) {
+  const List& first = nodes_[node].list(Shelf::First);
+  const List& last = nodes_[node].list(Shelf::Last);
+  if (eviction_ == Eviction::UnwantedFirst)
+    return first.oldest != 0 || urgency != Urgency::Demand ? first.oldest : last.newest;
+  // An eviction on another node can leave a replica here the only valid one.
+  while (first.oldest != 0 && !is_valid_elsewhere(first.oldest))
+    refile(first.oldest);
+  if (urgency == Urgency::Demand)
+    return first.oldest != 0 ? first.oldest : last.oldest;
+  constexpr int most_passed_over = 64; // Keeps the cost of a prefetch constant.
+  ReplicaId id = first.oldest;
+  for (int passed = 0; id != 0 && (replicas_[id].wanted > 0 || !is_valid_elsewhere(id)); ++passed)
+    id = passed < most_passed_over ? replicas_[id].newer : 0;
+  return id;
+}
+
+void Memory::set_eviction(Eviction eviction) {
+  eviction_ = eviction;
+  for (ReplicaId id = 1; id < replicas_.size(); ++id)
+    refile(id);
 }
 
 void Memory::drop(ReplicaId id) {

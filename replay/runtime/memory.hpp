@@ -10,6 +10,9 @@ using ReplicaId = std::uint32_t;
 
 enum class Urgency : std::uint8_t { None, Idle, Prefetch, Demand };
 
+/// Each device keeps what it could evict in two lists, by last use. The Eviction rule says which goes where.
+enum class Shelf : std::uint8_t { None, First, Last };
+
 /// A piece of data on one memory node.
 struct Replica {
   DataId data = 0;
@@ -23,7 +26,7 @@ struct Replica {
   bool dispensable = false; ///< First in line for eviction.
   Urgency requested = Urgency::None;
   CopyCause cause = CopyCause::Fetch;
-  std::uint8_t list = 0; ///< The eviction list that holds it, plus one.
+  Shelf shelf = Shelf::None;
   std::int32_t priority = 0;
   std::uint32_t ticket = 0; ///< Only a queued request with this ticket still counts.
   std::uint32_t pins = 0;   ///< Tasks and copies that use it.
@@ -80,9 +83,10 @@ public:
   void set_evicting(ReplicaId id, bool evicting);
   /// To be called after any change to a replica: frees it if it holds nothing, and files it for eviction.
   void refile(ReplicaId id);
-  /// The least recently used replica that no queued task wants; failing that, if allowed, the one wanted last.
-  ReplicaId victim(NodeId node, bool even_if_wanted) const;
+  /// What to evict next, or 0. Only a demand evicts what a queued task wants.
+  ReplicaId victim(NodeId node, Urgency urgency);
   void drop(ReplicaId id);
+  void set_eviction(Eviction eviction);
 
   /// The time at which changes are recorded.
   double now = 0;
@@ -97,7 +101,9 @@ private:
     std::uint64_t used = 0;
     std::uint64_t evicting = 0;
     bool is_ram = false;
-    std::array<List, 2> lists{}; ///< Unwanted, wanted.
+    std::array<List, 2> lists{};
+
+    List& list(Shelf shelf) { return lists.at(shelf == Shelf::First ? 0 : 1); }
   };
 
   bool account(NodeId node, DataId data, std::int64_t bytes);
@@ -105,6 +111,7 @@ private:
 
   Schedule& schedule_;
   bool record_;
+  Eviction eviction_ = Eviction::CleanFirst;
   std::vector<Node> nodes_;
   std::vector<DataState> data_;
   std::vector<Replica> replicas_{1};

@@ -61,7 +61,7 @@ void Mover::request(ReplicaId id, const Reason& reason) {
   replica.requested = reason.urgency;
   replica.cause = reason.cause;
   replica.priority = reason.priority;
-  route(id, reason.issued_s);
+  route(id, reason.issue);
 }
 
 void Mover::cancel(ReplicaId id) {
@@ -74,7 +74,7 @@ void Mover::cancel(ReplicaId id) {
   ++replica.ticket;
 }
 
-void Mover::route(ReplicaId id, double issued_s) {
+void Mover::route(ReplicaId id, const Issue& issue) {
   Replica& replica = memory_[id];
   const ReplicaId from = source(replica.data, replica.node);
   if (from == 0)
@@ -85,7 +85,7 @@ void Mover::route(ReplicaId id, double issued_s) {
   std::uint32_t path = hops.front();
   replica.staged = hops.size() > 1;
   if (replica.staged) {
-    const Reason reason{replica.requested, replica.cause, replica.priority, issued_s};
+    const Reason reason{replica.requested, replica.cause, replica.priority, issue};
     const ReplicaId stage = memory_.get(replica.data, paths_.all()[path].dst);
     if (!memory_[stage].valid)
       return request(stage, reason);
@@ -93,15 +93,13 @@ void Mover::route(ReplicaId id, double issued_s) {
     path = hops.back();
   }
   const Replica& routed = memory_[id];
-  lanes_[path]
-      .queues.at(rank_of(routed.requested))
-      .push({routed.priority, id, routed.ticket, ++requests_made_, issued_s});
+  lanes_[path].queues.at(rank_of(routed.requested)).push({routed.priority, id, routed.ticket, ++requests_made_, issue});
   changed_lanes_.add(path);
 }
 
 bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
   while (!memory_.will_have_room(node, bytes)) {
-    const ReplicaId victim = memory_.victim(node, urgency == Urgency::Demand);
+    const ReplicaId victim = memory_.victim(node, urgency);
     if (victim == 0)
       return false;
     if (memory_.is_valid_elsewhere(victim)) {
@@ -157,7 +155,7 @@ bool Mover::start_next(std::uint32_t path) {
     if (entry.ticket != replica.ticket || !memory_[from].valid) {
       queue.pop();
       if (entry.ticket == replica.ticket)
-        route(entry.replica, entry.issued_s);
+        route(entry.replica, entry.issue);
       return true;
     }
     if (!replica.allocated) {
@@ -187,7 +185,7 @@ void Mover::start(std::uint32_t path, ReplicaId source, const Entry& entry) {
   ++memory_[source].pins;
   memory_.refile(source);
 
-  const Request copy{data.bytes, data.memory, entry.issued_s};
+  const Request copy{data.bytes, data.memory, entry.issue.at_s, entry.issue.stream};
   const auto done = [this, source, id = entry.replica](const Hop& hop) { arrive(source, id, hop); };
   const double start_s = std::max(simulation_.now(), nodes_[replica.node].allocated_by_s) + overheads_.copy_s;
   if (start_s > simulation_.now())
@@ -215,7 +213,7 @@ void Mover::arrive(ReplicaId source, ReplicaId id, const Hop& hop) {
       room_changed(memory_[other].node);
     }
     if (memory_[other].staged)
-      route(other, never);
+      route(other, {});
   }
   arrived_(data);
 }

@@ -9,6 +9,12 @@
 
 namespace nodetwin {
 
+/// When, and on which stream, a program queued an explicit copy. See Request.
+struct Issue {
+  double at_s = never;
+  std::optional<std::uint32_t> stream{};
+};
+
 /// Turns requests for replicas into copies: it picks the source, stages through RAM, keeps prefetches behind demands,
 /// and evicts to make room.
 class Mover {
@@ -21,13 +27,13 @@ public:
     Urgency urgency = Urgency::Demand;
     CopyCause cause = CopyCause::Fetch;
     std::int32_t priority = 0;
-    double issued_s = never; ///< See Request.
+    Issue issue{};
   };
   /// Does nothing while the data is being written, or if it has no valid copy.
   void request(ReplicaId id, const Reason& reason);
   void cancel(ReplicaId id);
 
-  /// Evicts for `bytes`, and returns whether they are free now. Only a demand evicts what queued tasks want.
+  /// Evicts for `bytes`, and returns whether they are free now.
   bool make_room(NodeId node, std::uint64_t bytes, Urgency urgency);
   void allocate(ReplicaId id);
   /// While a node is held, prefetches take none of its memory.
@@ -56,7 +62,7 @@ private:
     ReplicaId replica;
     std::uint32_t ticket;
     std::uint64_t order;
-    double issued_s;
+    Issue issue;
     bool operator<(const Entry& other) const {
       return priority != other.priority ? priority < other.priority : order > other.order;
     }
@@ -77,7 +83,7 @@ private:
     double seconds_per_byte = 0; ///< A moving average over the copies into it.
   };
 
-  void route(ReplicaId id, double issued_s);
+  void route(ReplicaId id, const Issue& issue);
   bool start_next(std::uint32_t path);
   void start(std::uint32_t path, ReplicaId source, const Entry& entry);
   void arrive(ReplicaId source, ReplicaId id, const Hop& hop);

@@ -92,13 +92,13 @@ Schedule replay(const Platform& platform, const KernelModels& kernels, const Wor
 
   Simulation simulation(options.seed ? with_drawn_bandwidths(platform, *options.seed) : platform);
   Crew crew = make_crew(platform, simulation.paths(), core_workers(platform, workload, options));
+  const Plan plan = follows_trace ? recorded_plan(workload, crew) : Plan{};
   const Costs costs(crew, kernels, workload, options);
   {
     const Overheads overheads = overheads_of(kernels, workload, options);
     Runtime runtime(platform, overheads, workload, crew, costs, options, simulation, schedule);
-    const std::unique_ptr<Scheduler> scheduler = follows_trace
-                                                     ? follow_plan(runtime.machine(), recorded_plan(workload, crew))
-                                                     : make_scheduler(runtime.machine());
+    const std::unique_ptr<Scheduler> scheduler =
+        follows_trace ? follow_plan(runtime.machine(), plan) : make_scheduler(runtime.machine());
     runtime.run(*scheduler);
   }
   count_tasks(workload, costs, schedule);

@@ -61,6 +61,7 @@ void Runtime::resolve_copy_targets() {
 void Runtime::run(Scheduler& scheduler) {
   scheduler_ = &scheduler;
   locks_when_taken_ = scheduler.fixes_order();
+  memory_.set_eviction(scheduler.eviction());
   // Until a task is ready, its ready_s holds the time of its submission.
   double submitted_s = 0;
   for (TaskId id = 0; id < workload_.tasks.size(); ++id) {
@@ -89,7 +90,6 @@ void Runtime::settle() {
     for (std::size_t next = 0; next < released_.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
       release(released_[next]);
     released_.clear();
-    released_by_ = no_worker;
     offer_tasks();
     coherence_.settle();
     for (std::size_t next = 0; next < woken.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
@@ -117,7 +117,7 @@ void Runtime::release(TaskId task) {
 void Runtime::make_ready(TaskId id) {
   const Task& task = workload_.tasks[id];
   TaskRun& run = schedule_.runs[id];
-  const double submitted_s = run.ready_s;
+  const Issue issue = task.stream != 0 ? Issue{run.ready_s, task.stream} : Issue{};
   run.ready_s = run.taken_s = run.start_s = memory_.now;
   switch (task.kind) {
   case TaskKind::Compute:
@@ -126,9 +126,8 @@ void Runtime::make_ready(TaskId id) {
     break;
   case TaskKind::Copy:
   case TaskKind::Merge:
-    unassigned_claims_[id] =
-        coherence_.claim(id, task.kind == TaskKind::Copy ? copy_targets_[task.on] : NodeId{0},
-                         static_cast<std::uint32_t>(pipelines_.size() + id), task.streamed ? submitted_s : never);
+    unassigned_claims_[id] = coherence_.claim(id, task.kind == TaskKind::Copy ? copy_targets_[task.on] : NodeId{0},
+                                              static_cast<std::uint32_t>(pipelines_.size() + id), issue);
     advance_unassigned(id);
     break;
   case TaskKind::WontUse:
@@ -180,14 +179,21 @@ void Runtime::push(TaskId task) {
       offered_groups_[group] = 1;
 }
 
-/// New tasks go to idle workers first, and only then behind a device's running task.
+void Runtime::offer_to(const boost::dynamic_bitset<>& workers, std::size_t first, std::size_t end) {
+  for (std::size_t worker = first == 0 ? workers.find_first() : workers.find_next(first - 1);
+       pushed_ > 0 && worker < end; worker = workers.find_next(worker))
+    if (offered_groups_[crew_.workers[worker].group] != 0)
+      take(static_cast<WorkerId>(worker));
+}
+
+/// New tasks go to idle cores first, which in StarPU answer sooner than a device's driver; then to idle devices; and
+/// only then behind a device's running task.
 void Runtime::offer_tasks() {
+  released_by_ = no_worker;
   if (offered_) {
-    for (const boost::dynamic_bitset<>& workers : hungry_)
-      for (std::size_t worker = workers.find_first(); pushed_ > 0 && worker < workers.size();
-           worker = workers.find_next(worker))
-        if (offered_groups_[crew_.workers[worker].group] != 0)
-          take(static_cast<WorkerId>(worker));
+    offer_to(hungry_[0], crew_.devices, pipelines_.size());
+    offer_to(hungry_[0], 0, crew_.devices);
+    offer_to(hungry_[1], 0, crew_.devices);
     offered_ = false;
     std::ranges::fill(offered_groups_, 0);
   }

@@ -38,6 +38,7 @@ private:
   void push(TaskId task);
   void end(TaskId task);
 
+  void offer_to(const boost::dynamic_bitset<>& workers, std::size_t first, std::size_t end);
   void offer_tasks();
   bool take(WorkerId worker);
   void advance(WorkerId worker);

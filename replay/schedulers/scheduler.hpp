@@ -77,6 +77,15 @@ public:
   virtual void evict_first(DataId data) = 0;
 };
 
+/// What leaves a full device first.
+enum class Eviction {
+  /// As StarPU: the least recently used data that has a copy elsewhere, even if a queued task has prefetched it.
+  /// A prefetch evicts only such data that no queued task wants.
+  CleanFirst,
+  /// The least recently used data that no queued task wants, written back if need be, for a prefetch too.
+  UnwantedFirst,
+};
+
 class Scheduler {
 public:
   virtual ~Scheduler() = default;
@@ -92,6 +101,7 @@ public:
   virtual void finished(TaskId /*task*/, WorkerId /*worker*/) {}
   /// True if each worker's order is planned ahead. Commuting tasks then take turns in that order.
   virtual bool fixes_order() const { return false; }
+  virtual Eviction eviction() const { return Eviction::CleanFirst; }
 };
 
 /// Rises when this header changes in a way that needs policies to be built again.
@@ -102,5 +112,5 @@ inline constexpr int scheduler_interface = 1;
 /// Exports a class derived from Scheduler, with a constructor that takes a Machine&, from a shared object.
 #define NODETWIN_SCHEDULER(Policy)                                                                                     \
   extern "C" nodetwin::Scheduler* nodetwin_make_scheduler(int interface, nodetwin::Machine& machine) {                 \
-    return interface == nodetwin::scheduler_interface ? new (Policy)(machine) : nullptr;                               \
+    return interface == nodetwin::scheduler_interface ? std::make_unique<Policy>(machine).release() : nullptr;         \
   }

@@ -41,6 +41,7 @@ std::uint32_t WorkloadBuilder::type(const TaskType& type, std::span<const GivenS
   append_bytes(key_, type.footprint ? std::int64_t{*type.footprint} : -1);
   append_bytes(key_, type.bytes);
   append_bytes(key_, type.flops);
+  append_bytes(key_, type.scratch_bytes);
   append_bytes(key_, type.timed_by_flops);
   for (const GivenSeconds& given : seconds) {
     append_bytes(key_, given.place);

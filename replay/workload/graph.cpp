@@ -36,7 +36,7 @@ Lists<TaskId> gather_lists(std::size_t lists, const Visit& visit) {
   for (TaskId task = step_back(stuck); task != stuck; task = step_back(task))
     cycle.push_back(task);
   std::ranges::reverse(cycle);
-  std::ranges::rotate(cycle, std::ranges::min_element(cycle));
+  std::rotate(cycle.begin(), std::ranges::min_element(cycle), cycle.end());
   constexpr std::size_t most_shown = 12;
   std::string names;
   for (std::size_t index = 0; index < std::min(cycle.size(), most_shown); ++index)

@@ -36,8 +36,9 @@ struct Data {
 struct TaskType {
   std::uint32_t kernel = 0; ///< An index into Workload::kernels; 0 is the empty name.
   std::optional<std::uint32_t> footprint{};
-  std::uint64_t bytes = 0;
+  std::uint64_t bytes = 0; ///< Of its data, less the scratch space: the size that models go by.
   double flops = 0;
+  std::uint64_t scratch_bytes = 0;
   bool timed_by_flops = false; ///< Takes flops / the host's speed.
 };
 
@@ -56,7 +57,7 @@ enum class TaskKind : std::uint8_t {
 
 struct Task {
   TaskKind kind = TaskKind::Compute;
-  bool streamed = false; ///< Queued on a stream ahead of its turn.
+  std::uint32_t stream = 0; ///< Numbered from 1 in the order of first use; 0 for none.
   std::uint32_t type = 0;
   std::int32_t priority = 0;
   PlaceId on = 0;

@@ -1,0 +1,114 @@
+#include "replay/study/learn.hpp"
+
+#include "replay/runtime/crew.hpp"
+#include "replay/workload/statistics.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+
+namespace nodetwin {
+
+namespace {
+
+struct SizeTimings {
+  double flops = 0;
+  std::vector<double> first_calls{}; ///< One for each device of each trace.
+  std::vector<double> later_calls{};
+};
+
+using SizeKey = std::pair<std::uint64_t, std::optional<std::uint32_t>>;
+/// By (kernel, device), then by (bytes, footprint).
+using KernelTimings = std::map<std::pair<std::string, std::string>, std::map<SizeKey, SizeTimings>>;
+
+KernelModel* find_kernel_model(KernelModels& kernels, std::string_view kernel, std::string_view device) {
+  const auto found = std::ranges::find_if(
+      kernels.models, [&](const KernelModel& model) { return model.kernel == kernel && model.device == device; });
+  return found == kernels.models.end() ? nullptr : &*found;
+}
+
+void gather_timings(const Workload& trace, const Crew& crew, KernelModels& kernels, KernelTimings& timings) {
+  if (!trace.recording)
+    throw InputError({trace.source}, "this is not a trace; learning needs StarPU's tasks.rec");
+  const Recording& recording = *trace.recording;
+  if (recording.devices > crew.devices)
+    throw InputError({trace.source}, fmt::format("the trace ran on {} devices, and the platform has {}",
+                                                 recording.devices, crew.devices));
+  std::vector<TaskId> by_start;
+  for (TaskId task = 0; task < trace.tasks.size(); ++task)
+    if (trace.tasks[task].kind == TaskKind::Compute && !trace.kernel_of(task).empty())
+      by_start.push_back(task);
+  std::ranges::stable_sort(by_start, {}, [&](TaskId task) { return recording.runs[task].start_s; });
+
+  // By kernel and device, all the cores counting as one.
+  std::map<std::pair<std::uint32_t, std::size_t>, KernelTimings::mapped_type*> called;
+  for (const TaskId task : by_start) {
+    const RecordedRun& run = recording.runs[task];
+    const TaskType& type = trace.types[trace.tasks[task].type];
+    const auto [sizes, is_first] =
+        called.emplace(std::pair(type.kernel, run.on_device ? run.index : crew.devices), nullptr);
+    if (is_first) {
+      // A host's own model would hide one for its kind, so that is the one to update.
+      const std::string kernel(trace.kernel_of(task));
+      const std::string host = run.on_device ? crew.workers[run.index].name : "CPU0";
+      const bool has_own = run.on_device && find_kernel_model(kernels, kernel, host) != nullptr;
+      sizes->second = &timings[{kernel, has_own ? host : std::string(to_string(host_kind(host)))}];
+    }
+    SizeTimings& size = (*sizes->second)[{type.bytes, type.footprint}];
+    size.flops = type.flops;
+    (is_first ? size.first_calls : size.later_calls).push_back(run.end_s - run.start_s);
+  }
+}
+
+/// Returns the model with only what these timings gave.
+KernelModel update_model(KernelModel& model, const std::map<SizeKey, SizeTimings>& sizes) {
+  std::erase_if(model.history, [&](const KernelSample& old) {
+    const auto next = sizes.lower_bound({old.bytes, std::nullopt});
+    return next != sizes.end() && next->first.first == old.bytes;
+  });
+  const auto kept_samples = std::ssize(model.history);
+  std::vector<double> surcharges;
+  for (const auto& [key, size] : sizes) {
+    const std::vector<double> kept = without_outliers(size.later_calls.empty() ? size.first_calls : size.later_calls);
+    const double mean_s = boost::math::statistics::mean(kept);
+    const double deviation_s = std::sqrt(boost::math::statistics::variance(kept));
+    model.history.push_back({key.second, key.first, size.flops, mean_s, deviation_s, kept.size()});
+    for (const double first_s : size.first_calls)
+      surcharges.push_back(first_s > mean_s + 3 * deviation_s ? first_s - mean_s : 0);
+  }
+  model.first_call_s = median_of(surcharges);
+  model.origin = Origin::Measured;
+  KernelModel learned = model;
+  learned.history.erase(learned.history.begin(), learned.history.begin() + kept_samples);
+  std::ranges::stable_sort(model.history, {}, &KernelSample::bytes);
+  fit_regressions(model);
+  return learned;
+}
+
+} // namespace
+
+std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workload>& traces, KernelModels& kernels) {
+  const Crew crew = make_crew(platform, Paths(platform), 0);
+  KernelTimings timings;
+  for (const Workload& trace : traces)
+    gather_timings(trace, crew, kernels, timings);
+
+  std::vector<KernelModel> learned;
+  for (const auto& [key, sizes] : timings) {
+    KernelModel* model = find_kernel_model(kernels, key.first, key.second);
+    if (model == nullptr)
+      model = &kernels.models.emplace_back(KernelModel{key.first, key.second});
+    learned.push_back(update_model(*model, sizes));
+  }
+  for (const auto& [name, cost] : overhead_names) {
+    std::vector<double> seen;
+    for (const Workload& trace : traces)
+      if (trace.recording->overheads.*cost > 0)
+        seen.push_back(trace.recording->overheads.*cost);
+    if (!seen.empty())
+      kernels.overheads.*cost = median_of(seen);
+  }
+  return learned;
+}
+
+} // namespace nodetwin
