@@ -1,0 +1,12 @@
+#pragma once
+
+#include "replay/runtime/schedule.hpp"
+#include "replay/workload/workload.hpp"
+
+namespace nodetwin::testing {
+
+/// Judges a recorded schedule from the workload and the platform alone, sharing no code with the runtime.
+/// Returns the first fault found, or an empty text.
+std::string check_schedule(const Platform& platform, const Workload& workload, const Schedule& schedule);
+
+} // namespace nodetwin::testing

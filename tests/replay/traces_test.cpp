@@ -1,0 +1,109 @@
+#include "replay/readers/load_workload.hpp"
+#include "replay/study/learn.hpp"
+#include "tests/replay/harness.hpp"
+
+#include <fmt/core.h>
+
+using namespace nodetwin;
+using namespace nodetwin::testing;
+
+BOOST_AUTO_TEST_SUITE(traces_test)
+
+/// A task of kernel k on one buffer of 1 MB; times in ms. Node 1 is worker 0's, node 0 the others'.
+std::string record(int job, int worker, double start, double end, const std::string& more = "",
+                   const std::string& buffers = "Handles: a0\nModes: RW\nSizes: 1000000\n") {
+  return fmt::format("Name: K\nModel: k\nJobId: {0}\nSubmitOrder: {0}\n{1}WorkerId: {2}\nMemoryNode: {3}\n"
+                     "StartTime: {4}\nEndTime: {5}\nFootprint: 1f\n{6}MPIRank: -1\n\n",
+                     job, more, worker, worker == 0 ? 1 : 0, start, end, buffers);
+}
+
+struct Trace {
+  Scratch folder;
+  Warnings warnings;
+  Workload load(const std::string& tasks) { return load_workload(folder.write("tasks.rec", tasks), warnings); }
+};
+
+BOOST_FIXTURE_TEST_CASE(a_trace_replays_with_its_own_placement_times_and_forward_dependencies, Trace) {
+  const Workload workload = load(record(2, 1, 104, 107, "DependsOn: 9\n") + "JobId: 9\nDependsOn: 1\nMPIRank: -1\n\n" +
+                                 record(1, 0, 100, 104));
+  BOOST_CHECK_CLOSE(workload.recording->span_s, 7e-3, 1e-6);
+  const Json result = replay_checked(round_platform(4, 1), workload, {});
+  BOOST_TEST(result["tasks"] == 2);
+  BOOST_TEST(result["runs"]["K_1"]["worker"] == "CUDA0");
+  BOOST_TEST(result["runs"]["K_2"]["worker"] == "CPU0");
+  BOOST_CHECK_CLOSE(result["makespan_s"].get<double>(), 7e-3 + 2 * 1.01e-3, 1e-4);
+  check_error([&] { replay_checked(round_platform(4, 0), workload, {}); }, ExitCode::BadInput, {"1 devices"});
+  check_error([&] { replay_checked(round_platform(4, 1), workload, {.durations = Durations::Model}); },
+              ExitCode::NotCalibrated, {"'k'"});
+}
+
+BOOST_FIXTURE_TEST_CASE(submission_times_and_the_runtimes_own_cost_are_kept, Trace) {
+  const Workload workload = load(record(1, 1, 10, 11) + record(2, 1, 11.5, 12, "DependsOn: 1\n") +
+                                 record(3, 1, 20.5, 21, "SubmitTime: 20\nDependsOn: 2\n"));
+  BOOST_CHECK_CLOSE(workload.recording->overheads.cpu_task_s, 0.5e-3, 1e-6);
+  BOOST_CHECK_CLOSE(replay_checked(round_platform(1, 0), workload, {})["makespan_s"].get<double>(), 11e-3, 1e-4);
+}
+
+BOOST_FIXTURE_TEST_CASE(tag_dependencies_come_from_the_graph_or_else_from_the_data_with_a_warning, Trace) {
+  const std::string tasks = record(1, 1, 5, 6, "Tag: a\n") + record(2, 2, 1, 2, "Tag: b\n");
+  BOOST_TEST(predecessors_of(load(tasks), "K_1") == "K_2");
+  BOOST_TEST(contains(warnings.at(0), "tags are missing"));
+  folder.write("dag.dot", "digraph G {\n\t \"tag_b\"->\"tag_a\"\n}\n");
+  BOOST_TEST(predecessors_of(load(tasks), "K_1") == "K_2");
+  BOOST_TEST(warnings.size() == 1U);
+}
+
+BOOST_FIXTURE_TEST_CASE(reading_a_whole_gathers_the_part_that_a_device_wrote, Trace) {
+  folder.write("data.rec", "Handle: b0\nHomeNode: 0\nParentHandle: 0\n\nHandle: a0\nHomeNode: 0\nParentHandle: b0\n");
+  const Workload workload =
+      load(record(1, 0, 0, 1) + record(2, 1, 1, 2, "DependsOn: 1\n", "Handles: b0\nModes: R\nSizes: 4000000\n"));
+  BOOST_TEST(replay_checked(round_platform(2, 1), workload, {})["bytes_moved"] == 2'000'000);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_hint_waits_for_the_users_of_its_data, Trace) {
+  const Workload workload =
+      load("Control: WontUse\r\njobid: 2\r\nHandles: a0\r\nMPIRank: -1\r\n\r\n\r\n" + record(1, 0, 0, 1));
+  BOOST_TEST(predecessors_of(workload, "wont_use_2") == "K_1");
+}
+
+BOOST_FIXTURE_TEST_CASE(damaged_traces_are_refused, Trace) {
+  const auto fails = [&](const std::string& tasks, const std::string& part) {
+    check_error([&] { load(tasks); }, ExitCode::BadInput, {"tasks.rec", part});
+  };
+  fails("\n", "empty");
+  fails("Handle: a0\nSize: 4\n", "not a StarPU tasks.rec");
+  fails("<platform>\n\n", "not one of StarPU's");
+  fails(record(1, 1, 2, 1), "ends before it starts");
+  fails(record(1, 1, 0, 1, "DependsOn: 7\n"), "cut short");
+  fails(record(1, 1, 0, 1) + record(5, 1, 1, 2), "cut short");
+  fails(record(1, 1, 0, 1) + record(1, 1, 1, 2), "twice");
+  const std::string first = record(1, 1, 0, 1);
+  const std::string whole = first + record(2, 1, 1, 2);
+  for (std::size_t length = first.size() + 1; length < whole.size() - std::string(" -1\n\n").size(); ++length)
+    BOOST_TEST_CONTEXT("cut at " << length) {
+      fails(whole.substr(0, length), "cut short");
+    }
+}
+
+BOOST_FIXTURE_TEST_CASE(learning_sets_the_first_call_and_outliers_apart, Trace) {
+  std::string tasks;
+  double now = 0;
+  int job = 0;
+  for (const double took : {150.0, 1.0, 3.0, 900.0, 1.0, 3.0}) {
+    tasks += record(++job, 0, now, now + took);
+    now += took + 0.25;
+  }
+  KernelModels kernels{{{"k",
+                         "CUDA",
+                         Origin::Imported,
+                         {{.bytes = 10, .mean_s = 2e-8, .count = 1}, {.bytes = 1'000'000, .mean_s = 7, .count = 1}}}}};
+  learn(round_platform(1, 1), {load(tasks)}, kernels);
+  const Prediction known = predict(kernels, "k", "CUDA0", 1'000'000).value();
+  BOOST_CHECK_CLOSE(known.seconds, 2e-3, 1e-6);
+  BOOST_CHECK_CLOSE(known.deviation_s, 1e-3, 1e-6);
+  BOOST_CHECK_CLOSE(known.first_call_s, 148e-3, 1e-6);
+  BOOST_CHECK_CLOSE(kernels.overheads.gpu_task_s, 0.25e-3, 1e-6);
+  BOOST_CHECK_CLOSE(predict(kernels, "k", "CUDA0", 500'000).value().seconds, 1e-3, 1e-3);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
