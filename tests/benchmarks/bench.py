@@ -1,0 +1,36 @@
+"""Measures nodetwin's speed, memory, schedulers and agreement with StarPU. Prints tables; asserts nothing."""
+
+import argparse
+import os
+import tempfile
+from pathlib import Path
+
+import accuracy
+import policies
+import speed
+from harness import Bench
+
+PARTS = {"speed": speed.against_starpu, "scaling": speed.scaling, "trace": speed.large_trace,
+         "policies": policies.compare, "agreement": accuracy.with_starpu, "runs": accuracy.with_real_runs}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="./run bench", description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"any of {', '.join(PARTS)}; default: all")
+    parser.add_argument("--data", type=Path, default=os.environ.get("NODETWIN_TEST_DATA"),
+                        help="the outside test data, with StarPU's sample machines; default: $NODETWIN_TEST_DATA")
+    parser.add_argument("--starpu", type=Path, metavar="PROGRAM",
+                        help="cholesky_implicit of a StarPU built for SimGrid, to time beside nodetwin")
+    parser.add_argument("--nodetwin", type=Path, default=Path(__file__).parents[2] / "build/bin/nodetwin")
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(PARTS):
+        parser.error(f"unknown part {unknown.pop()}")
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(arguments.nodetwin, Path(scratch), arguments.data, arguments.starpu)
+        for name in arguments.parts or PARTS:
+            print(f"\n== {name}", flush=True)
+            PARTS[name](bench)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,41 @@
+"""The default policy against dmdas."""
+
+from pathlib import Path
+from statistics import geometric_mean
+
+from harness import Bench
+
+# The policy's constants were chosen on the first size of each workload, and never on the other two.
+SIZES = {"cholesky": (24, 16, 40), "lu": (18, 12, 30), "gemm": (12, 8, 20), "stencil": (12, 8, 24)}
+MATRICES = {"cholesky": 0.52, "lu": 1, "gemm": 3, "stencil": 2}
+# StarPU's sample machines have Cholesky's models only. The stencil's times are an assumption.
+STARPU_KERNELS = {"lu": ",getrf=chol_model_potrf", "stencil": ",cpu=3ms,cuda=0.15ms"}
+
+
+def compare(bench: Bench) -> None:
+    platforms: dict[str, tuple[str | Path, int, int]] = {"h100": ("h100", 1, 2048), "h200": ("h200", 1, 2048)}
+    for name, gpus in {"sirocco": 4, "mirage": 3, "attila": 3}.items():
+        if sampling := bench.outside(f"starpu/{name}"):
+            platforms[name] = (bench.imported(sampling), gpus, 960)
+    gains: dict[tuple[str, str, bool, int], float] = {}
+    for name, (platform, gpus, tile) in platforms.items():
+        for kind, sizes in SIZES.items():
+            kernels = f",prefix=chol_model_{STARPU_KERNELS.get(kind, '')}" if isinstance(platform, Path) else ""
+            for tiles in sizes:
+                half = int(MATRICES[kind] * (tiles * tile) ** 2 * 4 / 2 / gpus)
+                for tight in (False, True):
+                    run = [platform, f"{kind}:tiles={tiles},tile={tile}{kernels}"] + ["--set", f"CUDA*.memory={half}"] * tight
+                    dmdas, twin = (bench.replay(*run, "--scheduler", each).result["makespan_s"] for each in ("dmdas", "twin"))
+                    gains[name, kind, tight, tiles] = dmdas / twin
+
+    print("dmdas's makespan over twin's, with the GPUs' own memory / with room for half the data")
+    for name in platforms:
+        cells = [f"{kind} " + " / ".join(f"{geometric_mean(gains[name, kind, tight, tiles] for tiles in sizes):.2f}"
+                                         for tight in (False, True)) for kind, sizes in SIZES.items()]
+        print(f"{name:9}" + "   ".join(cells))
+    for title, keys in {"all": list(gains), "own memory": [key for key in gains if not key[2]],
+                        "half the data": [key for key in gains if key[2]],
+                        "sizes not tuned on": [key for key in gains if key[3] != SIZES[key[1]][0]]}.items():
+        print(f"{title:19}{geometric_mean(gains[key] for key in keys):.3f} over {len(keys)} runs")
+    losses = sorted((gain, key) for key, gain in gains.items() if gain < 0.98)
+    print(f"twin loses over 2% in {len(losses)}; worst: " + ", ".join(f"{gain:.2f} {key}" for gain, key in losses[:4]))
