@@ -34,23 +34,35 @@ std::span<const double> MachineView::transfer_estimates(TaskId task, Estimate es
   for (const auto& [data, mode] : workload_.accesses[task]) {
     if (!reads(mode))
       continue;
-    const auto size = static_cast<double>(bytes(data));
     for (const NodeId node : worker_nodes_)
       present_[node] = 0;
     for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next)
       if (memory_[id].valid || memory_[id].is_coming())
         present_[memory_[id].node] = 1;
-    for (const NodeId node : worker_nodes_) {
-      const ReplicaId source = present_[node] != 0 ? 0 : mover_.source(data, node);
-      if (source == 0)
-        continue;
-      const NodeId from = memory_[source].node;
-      const auto& [latency_s, seconds_per_byte] = mover_.line(from, node);
-      const double factor = estimate == Estimate::StarPU ? pessimism_[from * node_count() + node] : 1;
-      estimates_[node] += latency_s + size * seconds_per_byte * factor;
-    }
+    for (const NodeId node : worker_nodes_)
+      if (present_[node] == 0)
+        estimates_[node] += fetch_estimate(data, node, estimate);
   }
   return estimates_;
+}
+
+double MachineView::transfer_estimate(TaskId task, std::size_t node, Estimate estimate) const {
+  double seconds = 0;
+  for (const auto& [data, mode] : workload_.accesses[task])
+    if (const Replica& replica = memory_[memory_.find(data, node)];
+        reads(mode) && !replica.valid && !replica.is_coming())
+      seconds += fetch_estimate(data, static_cast<NodeId>(node), estimate);
+  return seconds;
+}
+
+double MachineView::fetch_estimate(DataId data, NodeId node, Estimate estimate) const {
+  const ReplicaId source = mover_.source(data, node);
+  if (source == 0)
+    return 0;
+  const NodeId from = memory_[source].node;
+  const auto& [latency_s, seconds_per_byte] = mover_.line(from, node);
+  const double factor = estimate == Estimate::StarPU ? pessimism_[from * node_count() + node] : 1;
+  return latency_s + static_cast<double>(bytes(data)) * seconds_per_byte * factor;
 }
 
 double MachineView::copy_seconds(std::size_t src, std::size_t dst, std::uint64_t bytes) const {

@@ -33,6 +33,7 @@ public:
   std::uint64_t capacity(std::size_t node) const override { return memory_.capacity(node); }
 
   std::span<const double> transfer_estimates(TaskId task, Estimate estimate) const override;
+  double transfer_estimate(TaskId task, std::size_t node, Estimate estimate) const override;
   double copy_seconds(std::size_t src, std::size_t dst, std::uint64_t bytes) const override;
   double backlog_s(std::size_t node) const override { return mover_.backlog_s(node); }
 
@@ -42,6 +43,8 @@ public:
   void evict_first(DataId data) override { coherence_.evict_first(data); }
 
 private:
+  double fetch_estimate(DataId data, NodeId node, Estimate estimate) const;
+
   const Workload& workload_;
   const Crew& crew_;
   const Costs& costs_;

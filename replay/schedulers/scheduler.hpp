@@ -65,6 +65,8 @@ public:
   /// For each node, the time to bring the task's inputs that are neither valid nor requested there.
   /// It steers decisions only: SimGrid times the copies. Valid until the next call.
   virtual std::span<const double> transfer_estimates(TaskId task, Estimate estimate) const = 0;
+  /// The same for one node.
+  virtual double transfer_estimate(TaskId task, std::size_t node, Estimate estimate) const = 0;
   /// The time of a lone copy.
   virtual double copy_seconds(std::size_t src, std::size_t dst, std::uint64_t bytes) const = 0;
   /// How long the copies already requested to the node will take, with the contention seen so far.

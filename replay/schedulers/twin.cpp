@@ -104,7 +104,9 @@ private:
   std::span<const double> copies_s(TaskId task) const {
     return machine_.transfer_estimates(task, Machine::Estimate::Measured);
   }
-  double copy_s(TaskId task, WorkerId worker) const { return copies_s(task)[workers_[worker].node]; }
+  double copy_s(TaskId task, WorkerId worker) const {
+    return machine_.transfer_estimate(task, workers_[worker].node, Machine::Estimate::Measured);
+  }
   bool exceeds(std::uint64_t bytes, double share, WorkerId device) const {
     return static_cast<double>(bytes) > share * static_cast<double>(machine_.capacity(workers_[device].node));
   }
