@@ -82,11 +82,14 @@ private:
                              {{one, other, bytes}, {other, one, bytes}}));
   }
 
-  void add_queued_two_way(const std::string& one, const std::string& other, std::uint64_t bytes) {
-    plan_.push_back({fmt::format("{}<>{} 16 x {} queued", one, other, format_bytes(bytes))});
-    for (int turn = 0; turn < 16; ++turn)
-      plan_.back().copies.insert(plan_.back().copies.end(),
-                                 {{one, other, bytes}, {other, one, bytes, MemoryKind::Pinned, 1}});
+  /// Each stream copies there and back in turn, so that every copy waits for the other engine.
+  void add_relay(const std::string& one, const std::string& other, std::uint64_t bytes) {
+    Experiment relay{fmt::format("{}<>{} 24 x {} in relay", one, other, format_bytes(bytes))};
+    for (std::uint32_t turn = 0; turn < 24; ++turn) {
+      relay.copies.push_back({one, other, bytes, MemoryKind::Pinned, turn % 4});
+      relay.copies.push_back({other, one, bytes, MemoryKind::Pinned, turn % 4});
+    }
+    plan_.push_back(std::move(relay));
   }
 
   void add_host_paths(const PlanDevice& device) {
@@ -105,11 +108,9 @@ private:
       add_two_way(ram, name, large_);
       if (near && !quick_) {
         add_two_way(name, ram, large_);
-        add_two_way(ram, name, large_ / 2);
-        add_two_way(name, ram, large_ / 2);
-        add_queued_two_way(ram, name, large_ / 128);
-        add_queued_two_way(ram, name, large_ / 32);
-        add_queued_two_way(ram, name, large_ / 8);
+        add_two_way(ram, name, input_.largest); // Smaller downloads fit in the processor's cache, and disturb less.
+        add_relay(ram, name, large_ / 64);
+        add_relay(ram, name, large_ / 16);
       }
     }
     if (!quick_)

@@ -1,3 +1,5 @@
+#include "replay/cli/run_options.hpp"
+#include "replay/report/platform_page.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
@@ -143,6 +145,7 @@ public:
   void declare(Arguments& arguments) override {
     arguments.positional("PLATFORM", platform_, "A platform's folder, XML file or name");
     arguments.flag("--info", info_, "Also name the files, and say when and with what it was measured");
+    arguments.option("--report", "F.html", report_, "Also write a page with the machine, its curves and its trials");
     arguments.flag("--force", force_, "Refused: only nodetwin-calibrate measures again");
     arguments.json_flag(json_);
   }
@@ -151,12 +154,18 @@ public:
     if (force_)
       throw NotCalibratedError("simulation never measures. On the real machine, run: nodetwin-calibrate --force -o " +
                                platform_);
+    if (!report_.empty())
+      require_output("--report", report_, {platform_});
     Warnings warnings;
     const Calibration calibration = load_calibration(platform_, warnings);
     warn(warnings);
     const Topology topology = calibration.topology_xml.empty()
                                   ? Topology{}
                                   : read_topology({calibration.source / "topology.xml", calibration.topology_xml});
+    if (!report_.empty()) {
+      const std::vector<ValidationCase> cases = validate(calibration);
+      write_file(report_, [&](std::ostream& out) { write_platform_page(out, calibration, cases); });
+    }
     fmt::print("{}", json_ ? to_text(as_json(calibration, topology)) : as_text(calibration, topology));
     return ExitCode::Done;
   }
@@ -182,6 +191,7 @@ private:
   }
 
   std::string platform_;
+  std::string report_;
   bool info_ = false;
   bool force_ = false;
   bool json_ = false;

@@ -168,6 +168,44 @@ void fit_duplex(PathLinks& links, const Measurements& measurements) {
     }
 }
 
+/// True if each copy is followed on its stream by one as large in the opposite direction.
+bool is_relay(const Experiment& experiment) {
+  const std::vector<Copy>& copies = experiment.copies;
+  for (std::size_t index = 0; index < copies.size(); ++index) {
+    const Copy& copy = copies[index];
+    const bool back = index % 2 == 1;
+    if (copy.bytes != copies[0].bytes || copy.src != (back ? copies[0].dst : copies[0].src) ||
+        copy.dst != (back ? copies[0].src : copies[0].dst) || (back && copy.stream != copies[index - 1].stream))
+      return false;
+  }
+  return copies.size() >= 8 && copies.size() % 2 == 0 && copies[0].stream != copies[2].stream;
+}
+
+/// In a relay both engines are always busy. What a copy then costs beyond a queued one is due to its handover.
+void fit_handovers(PathLinks& links, const Measurements& measurements) {
+  std::map<PathEnds, std::vector<double>> parts;
+  for (const Experiment& experiment : measurements.experiments) {
+    if (!is_relay(experiment))
+      continue;
+    const Copy& there = experiment.copies[0];
+    const Copy& back = experiment.copies[1];
+    // The first copy there and the last one back run alone, and the others in pairs.
+    const double pairs = static_cast<double>(experiment.copies.size()) / 2 - 1;
+    const double period_s = (std::ranges::max(experiment.ends, {}, &Timing::median_s).median_s - lone_seconds(links.at({there.src, there.dst}), there) -
+                             lone_seconds(links.at({back.src, back.dst}), back)) / pairs;
+    for (const Copy* copy : {&there, &back}) {
+      const Link& link = links.at({copy->src, copy->dst});
+      const double wire_s = static_cast<double>(copy->bytes) / link.bandwidth_Bps;
+      const double queued_s = lone_seconds(link, *copy) - link.copies.overlap * link.latency_s + wire_s * (1 / link.duplex - 1);
+      parts[{copy->src, copy->dst}].push_back((period_s - queued_s) / link.latency_s);
+    }
+  }
+  for (const auto& [ends, values] : parts) {
+    CopyModel& copies = links.at(ends).copies;
+    copies.handover = significant(std::clamp(quantile(values, 0.5), 0.0, copies.overlap), 3);
+  }
+}
+
 /// Only the nearest RAM node gets every experiment; the others borrow what they lack from it.
 void lend_to_far_paths(PathLinks& links, const Measurements& measurements) {
   for (const MeasuredNode& node : measurements.nodes)
@@ -180,6 +218,7 @@ void lend_to_far_paths(PathLinks& links, const Measurements& measurements) {
       const CopyModel& near = links.at(upload ? PathEnds{node.near, node.name} : PathEnds{node.name, node.near}).copies;
       link.copies.queue = near.queue;
       link.copies.overlap = near.overlap;
+      link.copies.handover = near.handover;
       for (const MemoryKind kind : {MemoryKind::Pageable, MemoryKind::WriteCombined})
         if (link.copies.curve(kind).empty())
           link.copies.curve(kind) = near.curve(kind);
@@ -212,6 +251,7 @@ PathLinks fit_path_links(const Measurements& measurements) {
   name_queues(links, measurements);
   fit_queues(links, measurements);
   fit_duplex(links, measurements);
+  fit_handovers(links, measurements);
   lend_to_far_paths(links, measurements);
   return links;
 }

@@ -22,6 +22,7 @@ constexpr double same_capacity = 1.06;
 struct Contest {
   std::vector<PathEnds> paths;
   std::vector<FluidFlow> flows;
+  double last_end_s = 0;
   double ends_s = 0; ///< The sum of the measured ends.
   double total_Bps = 0;
   double tolerance = least_slowdown;
@@ -49,6 +50,7 @@ std::optional<Contest> to_contest(const Experiment& experiment, const PathLinks&
     contest.paths.push_back(ends);
     contest.flows.push_back({waiting_s + (experiment.issues_s.empty() ? 0 : experiment.issues_s.at(index)), bytes,
                              bytes / (alone_s - waiting_s), link.duplex});
+    contest.last_end_s = std::max(contest.last_end_s, end.median_s);
     contest.ends_s += end.median_s;
     contest.total_Bps += bytes / end.median_s;
     uncertainties.push_back(end.spread() / std::sqrt(std::max(1.0, static_cast<double>(end.samples))));
@@ -109,6 +111,7 @@ public:
       }
     for (std::size_t index = 0; index < found_.size(); ++index) {
       refine(index);
+      raise_to_observed(found_[index]);
       widen_to_peers(index);
     }
   }
@@ -225,6 +228,17 @@ private:
         capacities.push_back(solve(contest, index));
     if (!capacities.empty())
       found_[index].capacity_Bps = quantile(capacities, 0.5);
+  }
+
+  /// A link that shares unevenly looks narrower than it is. It is as wide as what some contest pushed through it.
+  void raise_to_observed(Bottleneck& bottleneck) const {
+    for (const Contest& contest : contests_) {
+      double bytes = 0;
+      for (std::size_t flow = 0; flow < contest.paths.size(); ++flow)
+        bytes += bottleneck.paths.contains(contest.paths[flow]) ? contest.flows[flow].bytes : 0;
+      if (bytes / contest.last_end_s > bottleneck.capacity_Bps * (1 + contest.tolerance))
+        bottleneck.capacity_Bps = bytes / contest.last_end_s;
+    }
   }
 
   const PathLinks& links_;

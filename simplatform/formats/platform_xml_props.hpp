@@ -21,6 +21,7 @@ inline constexpr std::string_view duplex = "nodetwin.duplex";
 inline constexpr std::string_view queue = "nodetwin.queue";
 inline constexpr std::string_view blocks = "nodetwin.blocks";
 inline constexpr std::string_view overlap = "nodetwin.overlap";
+inline constexpr std::string_view handover = "nodetwin.handover";
 inline constexpr std::string_view via = "nodetwin.via";
 /// Followed by the kind of memory.
 inline constexpr std::string_view curve = "nodetwin.curve.";

@@ -147,6 +147,8 @@ private:
       link.copies.queue = value;
     else if (id == prop::blocks)
       link.copies.blocks = value;
+    else if (id == prop::handover)
+      link.copies.handover = parse_fraction(value, where);
     else if (id == prop::overlap)
       link.copies.overlap = parse_fraction(value, where);
     else if (id == prop::via)

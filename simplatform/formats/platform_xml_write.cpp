@@ -66,6 +66,7 @@ void add_link(pugi::xml_node zone, const Link& link) {
   add_prop(node, prop::queue, link.copies.queue);
   add_prop(node, prop::blocks, link.copies.blocks);
   add_number(node, prop::overlap, link.copies.overlap, 0.0);
+  add_number(node, prop::handover, link.copies.handover, 0.0);
   add_prop(node, prop::via, link.copies.via);
   for (const MemoryKind kind : memory_kinds) {
     std::string points;

@@ -86,7 +86,7 @@ Origin parse_origin(std::string_view text, const Location& where) {
 
 bool CopyModel::empty() const {
   return std::ranges::all_of(curves, &SizeCurve::empty) && queue.empty() && blocks.empty() && via.empty() &&
-         overlap == 0;
+         overlap == 0 && handover == 0;
 }
 
 const Host* Platform::find_host(std::string_view host) const {

@@ -76,6 +76,8 @@ void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& l
   const CopyModel& copies = link.copies;
   if (!is_within(copies.overlap, 0, 1))
     fail("its overlap must be between 0 and 1");
+  if (!is_within(copies.handover, 0, 1))
+    fail("its handover must be between 0 and 1");
   if (!copies.blocks.empty() && copies.blocks == copies.queue)
     fail("it blocks its own queue; remove one of the two");
   if (!copies.via.empty() && (!hosts.contains(copies.via) || host_kind(copies.via) != HostKind::Ram))

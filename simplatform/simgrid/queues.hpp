@@ -16,9 +16,10 @@ struct CopyPhases {
   double stall_s = 0;
   std::uint64_t wire_bytes = 0;
 
-  CopyPhases(const Path& path, std::uint64_t bytes, MemoryKind memory) {
+  CopyPhases(const Path& path, std::uint64_t bytes, MemoryKind memory, bool handed_over = false) {
     const double alone_s = path.seconds(bytes, memory);
-    lead_s = std::min(alone_s, path.copies.overlap * path.latency_s);
+    const double overlap = std::max(0.0, path.copies.overlap - (handed_over ? path.copies.handover : 0));
+    lead_s = std::min(alone_s, overlap * path.latency_s);
     // A copy that beats its link's rate on the size curve puts fewer bytes on the wire.
     const double wire = std::min(static_cast<double>(bytes), std::round((alone_s - lead_s) * path.bandwidth_Bps));
     wire_bytes = static_cast<std::uint64_t>(wire);

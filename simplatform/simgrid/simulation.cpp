@@ -5,7 +5,6 @@
 
 #include <algorithm>
 #include <queue>
-#include <unordered_map>
 
 namespace nodetwin {
 
@@ -50,7 +49,7 @@ const Platform& checked(const Platform& platform) {
 /// saves a round of SimGrid's solver for most tasks, and changes no result.
 class Simulation::State {
 public:
-  explicit State(const Platform& platform) : paths(checked(platform)), network_(platform, paths), queues_(paths) {}
+  explicit State(const Platform& platform) : paths(checked(platform)), network_(platform, paths), queues_(paths), last_ends_s_(paths.all().size(), -1) {}
 
   void at(double time, Action action) {
     if (!(time < 1e12))
@@ -59,13 +58,10 @@ public:
   }
 
   void copy(std::uint32_t path, const Request& request, CopyDone done) {
-    // A stream hides latency only behind its own last copy on the same path; from another engine it starts afresh.
-    const bool afresh = request.stream && stream_ends_[*request.stream] != std::pair(path, now);
-    const std::uint32_t id = copies_.put({{path, request.bytes},
-                                          request.memory,
-                                          request.stream,
-                                          afresh ? now : std::min(request.issued_s, now),
-                                          std::move(done)});
+    // A copy that was issued ahead hides its latency only behind a copy on its own path. Any other work hands over.
+    const bool handed_over = request.issued_s < now && last_ends_s_.at(path) != now;
+    const std::uint32_t id = copies_.put({{path, request.bytes}, request.memory, request.stream, handed_over,
+                                          handed_over ? now : std::min(request.issued_s, now), std::move(done)});
     queues_.enter(
         id, path, [this](std::uint32_t next) { take_turn(next); }, request.stream);
   }
@@ -89,6 +85,7 @@ private:
     Hop hop;
     MemoryKind memory;
     std::optional<std::uint32_t> stream;
+    bool handed_over;
     double issued_s;
     CopyDone done;
     std::uint64_t wire_bytes = 0;
@@ -96,7 +93,7 @@ private:
 
   void take_turn(std::uint32_t id) {
     ActiveCopy& copy = copies_[id];
-    const CopyPhases phases(paths.all()[copy.hop.path], copy.hop.bytes, copy.memory);
+    const CopyPhases phases(paths.all()[copy.hop.path], copy.hop.bytes, copy.memory, copy.handed_over);
     copy.wire_bytes = phases.wire_bytes;
     copy.hop.start_s = now;
     at(phases.wire_start_s(copy.issued_s, now), [this, id] {
@@ -113,8 +110,7 @@ private:
     const bool streamed = copy.stream && queues_.serves_streams(copy.hop.path);
     if (!streamed)
       queues_.leave(copy.hop.path, turn);
-    if (copy.stream)
-      stream_ends_[*copy.stream] = {copy.hop.path, now};
+    last_ends_s_[copy.hop.path] = now;
     copy.hop.end_s = now;
     copy.done(copy.hop);
     if (streamed) // The queue is held until `done` has issued the stream's next copy.
@@ -153,7 +149,7 @@ private:
   Slots<Action> actions_;
   Slots<ActiveCopy> copies_;
   CopyQueues queues_;
-  std::unordered_map<std::uint32_t, std::pair<std::uint32_t, double>> stream_ends_; ///< The last path, and when.
+  std::vector<double> last_ends_s_; ///< By path.
   std::vector<std::uint32_t> starting_; ///< Flows that start once SimGrid's clock has caught up.
 };
 
