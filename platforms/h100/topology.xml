@@ -6,14 +6,14 @@
     <object type="Package" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="3">
       <info name="CPUVendor" value="GenuineIntel" />
       <info name="CPUFamilyNumber" value="6" />
-      <info name="CPUModelNumber" value="207" />
+      <info name="CPUModelNumber" value="143" />
       <info name="CPUModel" value="Intel(R) Xeon(R) Processor" />
-      <object type="NUMANode" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="68" local_memory="135128399872">
-        <page_type size="4096" count="32990332" />
+      <object type="NUMANode" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="68" local_memory="135128387584">
+        <page_type size="4096" count="32990329" />
         <page_type size="2097152" count="0" />
         <page_type size="1073741824" count="0" />
       </object>
-      <object type="L3Cache" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="7" cache_size="314572800" depth="3" cache_linesize="64" cache_associativity="20" cache_type="0">
+      <object type="L3Cache" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="7" cache_size="110100480" depth="3" cache_linesize="64" cache_associativity="15" cache_type="0">
         <info name="Inclusive" value="0" />
         <object type="L2Cache" os_index="0" cpuset="0x00000001" complete_cpuset="0x00000001" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="6" cache_size="2097152" depth="2" cache_linesize="64" cache_associativity="16" cache_type="0">
           <info name="Inclusive" value="0" />
@@ -165,7 +165,7 @@
       <object type="PCIDev" gp_index="69" pci_busid="0000:00:01.0" pci_type="0180 [1af4:1042] [1af4:1042] 01" pci_link_speed="0.000000" />
       <object type="PCIDev" gp_index="73" pci_busid="0000:00:02.0" pci_type="0180 [1af4:1042] [1af4:1042] 01" pci_link_speed="0.000000" />
       <object type="PCIDev" gp_index="71" pci_busid="0000:00:03.0" pci_type="0200 [1af4:1041] [1af4:1041] 01" pci_link_speed="0.000000" />
-      <object type="PCIDev" gp_index="72" pci_busid="0000:00:06.0" pci_type="0302 [10de:2330] [10de:16c0] a1" pci_link_speed="63.015385" />
+      <object type="PCIDev" gp_index="72" pci_busid="0000:00:06.0" pci_type="0302 [10de:2330] [10de:16c1] a1" pci_link_speed="63.015385" />
     </object>
   </object>
   <support name="discovery.pu" />

@@ -198,6 +198,7 @@ private:
     if (known.traffic != Traffic::Uploads && known.traffic != Traffic::Downloads)
       return;
     const bool inward = known.traffic == Traffic::Uploads;
+    const double pci_Bps = 1.25 * fastest_lone_Bps(known);
     std::set<std::string> group;
     for (const auto& [src, dst] : known.paths)
       group.insert(inward ? dst : src);
@@ -208,9 +209,7 @@ private:
         continue;
       if (in_ram(outer) && !known.paths.contains(ends))
         return; // It belongs to one RAM node, not to the group.
-      const auto host = links_.find(inward ? PathEnds{"RAM", inner} : PathEnds{inner, "RAM"});
-      if (!in_ram(outer) && !group.contains(outer) && link.copies.via.empty() && host != links_.end() &&
-          link.bandwidth_Bps < 1.25 * host->second.bandwidth_Bps)
+      if (!in_ram(outer) && !group.contains(outer) && link.copies.via.empty() && link.bandwidth_Bps < pci_Bps)
         more.insert(ends);
     }
     if (!more.empty())

@@ -52,6 +52,32 @@ BOOST_AUTO_TEST_CASE(waited_copies_pay_the_whole_latency_and_streamed_ones_do_no
   BOOST_CHECK_CLOSE(simulate_copies(platform, copies).back().end_s, 21e-6, 1e-4);
 }
 
+BOOST_AUTO_TEST_CASE(an_engine_stays_with_a_stream_then_turns_to_the_next) {
+  Platform platform = round_platform(0, 1);
+  platform.find_link("RAM-CUDA0")->copies.queue = "up";
+  std::vector<Copy> copies;
+  for (const std::uint32_t stream : {1, 0, 2, 1})
+    copies.push_back({"RAM", "CUDA0", 990'000, MemoryKind::Pinned, stream});
+  const std::vector<CopyTimes> times = simulate_copies(platform, copies);
+  for (const auto& [index, end_s] : {std::pair(0, 1e-3), {3, 2e-3}, {2, 3e-3}, {1, 4e-3}})
+    BOOST_CHECK_CLOSE(times.at(index).end_s, end_s, 1e-4);
+}
+
+BOOST_AUTO_TEST_CASE(a_copy_handed_over_from_another_engine_hides_less_of_its_latency) {
+  Platform platform = round_platform(0, 1);
+  platform.find_link("RAM-CUDA0")->copies = {.queue = "up", .overlap = 0.6, .handover = 0.2};
+  const Copy down{"CUDA0", "RAM", MB};
+  const Copy up{"RAM", "CUDA0", MB};
+  BOOST_CHECK_CLOSE(simulate_copies(platform, {down, up}).back().end_s, 2020e-6, 1e-4);
+  // Behind another stream's upload it hides 4 us of its 10, not 6.
+  const Copy other{"RAM", "CUDA0", 2 * MB, MemoryKind::Pinned, 1};
+  BOOST_CHECK_CLOSE(simulate_copies(platform, {other, down, up}).back().end_s, (2010 + 6 + 1000) * 1e-6, 1e-4);
+}
+
+BOOST_AUTO_TEST_CASE(a_copy_waits_for_the_time_of_its_issue) {
+  BOOST_CHECK_CLOSE(simulate_copies(round_platform(0, 1), {{"RAM", "CUDA0", MB}}, {5e-6}).back().end_s, 1015e-6, 1e-4);
+}
+
 BOOST_AUTO_TEST_CASE(copies_that_block_a_queue_wait_for_it_but_not_for_each_other) {
   Platform platform = round_platform(0, 3);
   platform.find_link("RAM-CUDA0")->copies.queue = "q";
