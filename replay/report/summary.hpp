@@ -17,8 +17,6 @@ struct Findings {
 std::string summary_text(const FinishedRun& run, const Findings& findings);
 std::string verdict_text(const Verdict& verdict);
 
-/// The few figures by which runs are compared.
-Json headline_json(const Schedule& schedule);
 /// Also the format of a baseline.
 Json summary_json(const FinishedRun& run, const Findings& findings);
 

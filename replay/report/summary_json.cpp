@@ -1,5 +1,6 @@
 #include "replay/report/summary.hpp"
 #include "replay/study/digest.hpp"
+#include "replay/study/headline.hpp"
 
 #include <set>
 
@@ -94,19 +95,6 @@ void add_findings_json(const Findings& findings, Json& json) {
 }
 
 } // namespace
-
-Json headline_json(const Schedule& schedule) {
-  Json json{{"scheduler", schedule.scheduler},
-            {"makespan_s", schedule.makespan_s},
-            {"lower_bound_s", schedule.lower_bound_s()},
-            {"tasks", schedule.tasks},
-            {"transfers", schedule.transfer_count},
-            {"bytes_moved", schedule.bytes_moved},
-            {"extrapolated_tasks", schedule.extrapolated_tasks}};
-  if (schedule.flops > 0 && schedule.makespan_s > 0)
-    json["flop_per_s"] = schedule.flops / schedule.makespan_s;
-  return json;
-}
 
 Json summary_json(const FinishedRun& run, const Findings& findings) {
   Json json{{"format", baseline_format},
