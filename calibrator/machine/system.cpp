@@ -49,15 +49,18 @@ public:
     if (hwloc_get_cpubind(topology, mask_.get(), HWLOC_CPUBIND_THREAD) != 0)
       hwloc_bitmap_fill(mask_.get());
     hwloc_bitmap_and(mask_.get(), mask_.get(), hwloc_topology_get_topology_cpuset(topology));
-    knows_policy_ = hwloc_get_membind(topology, policy_nodes_.get(), &policy_, memory_flags) == 0;
+    knows_policy_ =
+        hwloc_get_membind(topology, policy_nodes_.get(), &policy_, memory_flags) == 0 && policy_ != HWLOC_MEMBIND_MIXED;
     // Devices and memory beside cores that we may not use must stay in the topology, and in their place.
     for (hwloc_obj_t pci = nullptr; (pci = hwloc_get_next_pcidev(topology, pci)) != nullptr;)
       hwloc_bitmap_copy(device_nodes_.emplace(pci, new_bitmap()).first->second.get(),
                         hwloc_get_non_io_ancestor_obj(topology, pci)->nodeset);
     check_hwloc(hwloc_topology_restrict(topology, mask_.get(), HWLOC_RESTRICT_FLAG_ADAPT_IO), "apply the CPU mask");
 
-    for (hwloc_obj_t node = nullptr; (node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node)) != nullptr;)
-      if (node->attr->numanode.local_memory > 0 && (node->subtype == nullptr || std::string_view(node->subtype) != "GPUMemory"))
+    for (hwloc_obj_t node = nullptr;
+         (node = hwloc_get_next_obj_by_type(topology, HWLOC_OBJ_NUMANODE, node)) != nullptr;)
+      if (node->attr->numanode.local_memory > 0 &&
+          (node->subtype == nullptr || std::string_view(node->subtype) != "GPUMemory"))
         rams_.push_back(node);
     if (rams_.empty()) // Some sandboxes hide the size of their memory.
       rams_.push_back(hwloc_get_obj_by_type(topology, HWLOC_OBJ_NUMANODE, 0));
@@ -87,7 +90,8 @@ public:
     device.link_Bps = std::round(static_cast<double>(pci->attr->pcidev.linkspeed) * 100) * 1e7;
     for (hwloc_obj_t above = pci->parent; above->type == HWLOC_OBJ_BRIDGE; above = above->parent) {
       const auto& below = above->attr->bridge.downstream.pci;
-      device.bridges.insert(device.bridges.begin(), fmt::format("{:04x}:{:02x}", unsigned{below.domain}, below.secondary_bus));
+      device.bridges.insert(device.bridges.begin(),
+                            fmt::format("{:04x}:{:02x}", unsigned{below.domain}, below.secondary_bus));
     }
   }
 
@@ -97,7 +101,8 @@ public:
     const bool has_cores = node != nullptr && hwloc_bitmap_iszero(node->cpuset) == 0;
     const bool thread = hwloc_set_cpubind(topology, has_cores ? node->cpuset : mask_.get(), HWLOC_CPUBIND_THREAD) == 0;
     if (node != nullptr)
-      return hwloc_set_membind(topology, node->nodeset, HWLOC_MEMBIND_BIND, memory_flags | HWLOC_MEMBIND_STRICT) == 0 && thread;
+      return hwloc_set_membind(topology, node->nodeset, HWLOC_MEMBIND_BIND, memory_flags | HWLOC_MEMBIND_STRICT) == 0 &&
+             thread;
     return knows_policy_ && hwloc_set_membind(topology, policy_nodes_.get(), policy_, memory_flags) == 0 && thread;
   }
 
@@ -106,7 +111,8 @@ public:
     if (address == nullptr)
       throw MachineError("RAM: cannot allocate " + format_bytes(bytes));
     std::memset(address, 1, bytes);
-    return {{address, [topology = topology_, bytes](void* memory) { hwloc_free(topology.get(), memory, bytes); }}, bytes};
+    return {{address, [topology = topology_, bytes](void* memory) { hwloc_free(topology.get(), memory, bytes); }},
+            bytes};
   }
 
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<RamStream>(); }
@@ -131,7 +137,8 @@ private:
   }
 
   std::size_t first_ram_in(hwloc_const_nodeset_t nodes) const {
-    const auto ram = std::ranges::find_if(rams_, [&](hwloc_obj_t node) { return hwloc_bitmap_isset(nodes, node->os_index) != 0; });
+    const auto ram =
+        std::ranges::find_if(rams_, [&](hwloc_obj_t node) { return hwloc_bitmap_isset(nodes, node->os_index) != 0; });
     return ram == rams_.end() ? 0 : static_cast<std::size_t>(ram - rams_.begin());
   }
 

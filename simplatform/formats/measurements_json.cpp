@@ -55,7 +55,7 @@ Timing read_timing(const JsonField& field) {
   return timing;
 }
 
-MeasuredNode read_measured_node(const JsonField& field) {
+MeasuredNode read_measured_node(const JsonField& field, std::set<std::uint32_t>& cores) {
   MeasuredNode node{.name = canonical_host_name(field.at("name").text()),
                     .model = optional_text(field, "model"),
                     .near = canonical_host_name(optional_text(field, "near")),
@@ -69,8 +69,11 @@ MeasuredNode read_measured_node(const JsonField& field) {
     node.link_Bps = link->non_negative();
   for (const JsonField& bridge : optional_items(field, "bridges"))
     node.bridges.push_back(bridge.text());
-  for (const JsonField& core : optional_items(field, "cores"))
+  for (const JsonField& core : optional_items(field, "cores")) {
     node.cores.push_back(static_cast<std::uint32_t>(count_up_to(core, limits::workers)));
+    if (!cores.insert(node.cores.back()).second)
+      core.fail("this core is listed twice");
+  }
   return node;
 }
 
@@ -177,8 +180,9 @@ Measurements read_measurements_json(const Text& text) {
     root.at("format").fail(fmt::format("this release reads format {}; install a newer nodetwin", platform_format));
   Measurements measurements{.origin = parse_word(root.at("origin"), parse_origin), .provenance = read_provenance(root)};
   MeasuredNames names;
+  std::set<std::uint32_t> cores;
   for (const JsonField& field : root.at("nodes").items()) {
-    measurements.nodes.push_back(read_measured_node(field));
+    measurements.nodes.push_back(read_measured_node(field, cores));
     if (!names.insert(measurements.nodes.back().name).second)
       field.fail("this node is listed twice");
     if (names.size() > limits::memory_nodes)

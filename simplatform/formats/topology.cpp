@@ -1,5 +1,6 @@
 #include "simplatform/formats/topology.hpp"
 
+#include "simplatform/base/isolated.hpp"
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 
@@ -16,8 +17,9 @@ namespace nodetwin {
 
 namespace {
 
-constexpr std::array<std::string_view, 8> impersonal_infos{"CPUVendor",    "CPUModel",  "CPUFamilyNumber", "CPUModelNumber",
-                                                           "Architecture", "PCIVendor", "PCIDevice",       "Inclusive"};
+constexpr std::array<std::string_view, 8> impersonal_infos{"CPUVendor",      "CPUModel",     "CPUFamilyNumber",
+                                                           "CPUModelNumber", "Architecture", "PCIVendor",
+                                                           "PCIDevice",      "Inclusive"};
 
 std::vector<std::uint32_t> cores_under(hwloc_topology_t topology, hwloc_obj_t object) {
   std::vector<std::uint32_t> cores;
@@ -45,7 +47,8 @@ bool is_compute_device(hwloc_obj_t object) {
 }
 
 /// Adds the lines of `object` and what is under it, unless nothing there is worth showing.
-void add_tree_lines(hwloc_topology_t topology, hwloc_obj_t object, std::size_t depth, std::vector<TopologyLine>& lines) {
+void add_tree_lines(hwloc_topology_t topology, hwloc_obj_t object, std::size_t depth,
+                    std::vector<TopologyLine>& lines) {
   if (object->type == HWLOC_OBJ_PCI_DEVICE) {
     const auto& pci = object->attr->pcidev;
     const std::string id = fmt::format("{:04x}:{:02x}:{:02x}.{:x}", unsigned{pci.domain}, pci.bus, pci.dev, pci.func);
@@ -56,7 +59,8 @@ void add_tree_lines(hwloc_topology_t topology, hwloc_obj_t object, std::size_t d
   const bool has_cores = hwloc_obj_type_is_normal(object->type) != 0;
   const std::size_t cores = has_cores ? cores_under(topology, object).size() : 0;
   const std::size_t first = lines.size();
-  lines.push_back({depth, object_label(object) + (has_cores ? fmt::format(", {} core{}", cores, cores == 1 ? "" : "s") : "")});
+  lines.push_back(
+      {depth, object_label(object) + (has_cores ? fmt::format(", {} core{}", cores, cores == 1 ? "" : "s") : "")});
   for (hwloc_obj_t child : {object->memory_first_child, object->first_child, object->io_first_child})
     for (; child != nullptr; child = child->next_sibling)
       add_tree_lines(topology, child, depth + 1, lines);
@@ -77,17 +81,15 @@ void require_shallow_xml(const Text& text) {
     throw InputError({text.file}, fmt::format("nested deeper than the limit of {}", limits::nesting));
 }
 
-} // namespace
-
-Topology read_topology(const Text& text) {
-  require_shallow_xml(text);
+Topology load_topology(const Text& text) {
   hwloc_topology_t topology = nullptr;
   if (hwloc_topology_init(&topology) != 0)
     throw MachineError("hwloc cannot start");
   const std::unique_ptr<hwloc_topology, decltype(&hwloc_topology_destroy)> owner(topology, hwloc_topology_destroy);
   if (hwloc_topology_set_xmlbuffer(topology, text.content.c_str(), static_cast<int>(text.content.size() + 1)) != 0 ||
-      hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL) != 0 || hwloc_topology_load(topology) != 0)
-    throw InputError({text.file}, "hwloc " HWLOC_VERSION " cannot read this topology; remove the file, or calibrate again");
+      hwloc_topology_set_io_types_filter(topology, HWLOC_TYPE_FILTER_KEEP_ALL) != 0 ||
+      hwloc_topology_load(topology) != 0)
+    throw InputError({text.file}, "hwloc cannot read this topology");
   Topology result;
   for (int depth = 1; depth < hwloc_get_type_or_below_depth(topology, HWLOC_OBJ_CORE); ++depth)
     for (hwloc_obj_t object = nullptr; (object = hwloc_get_next_obj_by_depth(topology, depth, object)) != nullptr;)
@@ -95,6 +97,20 @@ Topology read_topology(const Text& text) {
         result.groups.push_back({object_label(object), std::move(cores)});
   add_tree_lines(topology, hwloc_get_root_obj(topology), 0, result.tree);
   return result;
+}
+
+} // namespace
+
+Topology read_topology(const Text& text) {
+  require_shallow_xml(text);
+  // hwloc aborts on some damaged files, so a child process tries first.
+  try {
+    run_isolated([&] { return std::to_string(load_topology(text).tree.size()); });
+  } catch (const Error&) {
+    throw InputError({text.file},
+                     "hwloc " HWLOC_VERSION " cannot read this topology; remove the file, or calibrate again");
+  }
+  return load_topology(text);
 }
 
 std::string anonymous_topology(const std::string& xml) {

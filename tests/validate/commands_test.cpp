@@ -48,7 +48,7 @@ BOOST_AUTO_TEST_CASE(the_real_gpus_are_predicted_within_three_percent) {
     const Json summary = shell("nodetwin validate --json " + name).json()["summary"];
     for (const char* kind : {"lone", "overlapping", "pipeline"}) {
       BOOST_TEST(summary[kind]["median_error"].get<double>() <= 0.03, name << " " << kind);
-      BOOST_TEST(summary[kind]["worst_error"].get<double>() <= 0.12, name << " " << kind);
+      BOOST_TEST(summary[kind]["worst_error"].get<double>() <= 0.10, name << " " << kind);
       BOOST_TEST(summary[kind]["classic_worst_error"].get<double>() > 0.5, name << " " << kind);
     }
   }
