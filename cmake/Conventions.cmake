@@ -32,6 +32,7 @@ endif()
 if(NODETWIN_SANITIZE)
   add_compile_options(-fsanitize=${NODETWIN_SANITIZE} -fno-sanitize-recover=all -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${NODETWIN_SANITIZE})
+  add_compile_definitions(NODETWIN_SANITIZED)
 endif()
 
 if(NODETWIN_FUZZ)

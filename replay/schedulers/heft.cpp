@@ -90,15 +90,16 @@ private:
 
     std::vector<TaskId> tasks(machine_.tasks().begin(), machine_.tasks().end());
     std::vector<double> ranks(tasks.size(), 0);
-    for (auto task = tasks.rbegin(); task != tasks.rend(); ++task) {
-      double& rank = ranks[*task];
-      for (const TaskId after : machine_.successors(*task))
+    for (std::size_t index = tasks.size(); index-- > 0;) {
+      const TaskId task = tasks[index];
+      double& rank = ranks[task];
+      for (const TaskId after : machine_.successors(task))
         rank = std::max(rank, ranks[after]);
-      if (!machine_.needs_worker(*task))
+      if (!machine_.needs_worker(task))
         continue;
-      rank += mean_duration(*task);
-      for (const auto& [data, mode] : machine_.accesses(*task))
-        if (writes(mode) && !machine_.successors(*task).empty())
+      rank += mean_duration(task);
+      for (const auto& [data, mode] : machine_.accesses(task))
+        if (writes(mode) && !machine_.successors(task).empty())
           rank += static_cast<double>(machine_.bytes(data)) * mean_seconds_per_byte;
     }
     std::ranges::stable_sort(tasks, std::greater<>(), [&](TaskId task) { return ranks[task]; });

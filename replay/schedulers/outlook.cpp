@@ -48,8 +48,8 @@ Outlook::Outlook(const Machine& machine)
   const std::span<const TaskId> tasks = machine.tasks();
   std::vector<std::pair<double, TaskId>> ranked;
   ranked.reserve(tasks.size());
-  for (auto at = tasks.rbegin(); at != tasks.rend(); ++at) {
-    const TaskId task = *at;
+  for (std::size_t index = tasks.size(); index-- > 0;) {
+    const TaskId task = tasks[index];
     for (const TaskId after : machine.successors(task))
       paths_s_[task] = std::max(paths_s_[task], paths_s_[after]);
     if (!machine.needs_worker(task))

@@ -112,7 +112,9 @@ inline constexpr int scheduler_interface = 1;
 } // namespace nodetwin
 
 /// Exports a class derived from Scheduler, with a constructor that takes a Machine&, from a shared object.
+// NOLINTBEGIN(bugprone-macro-parentheses)
 #define NODETWIN_SCHEDULER(Policy)                                                                                     \
   extern "C" nodetwin::Scheduler* nodetwin_make_scheduler(int interface, nodetwin::Machine& machine) {                 \
     return interface == nodetwin::scheduler_interface ? std::make_unique<Policy>(machine).release() : nullptr;         \
   }
+// NOLINTEND(bugprone-macro-parentheses)

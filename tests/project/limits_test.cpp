@@ -10,7 +10,7 @@ BOOST_AUTO_TEST_SUITE(limits_test)
 
 /// Runs nodetwin with 1 GiB of address space. AddressSanitizer reserves far more, so there it runs without the cap.
 Outcome capped(const std::string& arguments) {
-#ifdef __SANITIZE_ADDRESS__
+#ifdef NODETWIN_SANITIZED
   return shell("nodetwin " + arguments);
 #else
   return shell("ulimit -v 1048576\nnodetwin " + arguments);

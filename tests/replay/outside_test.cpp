@@ -15,7 +15,7 @@ struct Outside {
   Scratch scratch;
 
   std::string imported(const std::string& sampling) const {
-    const std::string platform = scratch / std::to_string(std::hash<std::string>{}(sampling));
+    std::string platform = scratch / std::to_string(std::hash<std::string>{}(sampling));
     if (!fs::exists(platform))
       shell(fmt::format("nodetwin import {} -o {} --json", (*data / sampling).string(), platform)).json();
     return platform;
