@@ -41,9 +41,9 @@ template <class Real>
 void fill_tile(void* address, int order) {
   auto* cells = static_cast<Real*>(address);
   std::minstd_rand random(1);
-  const double scale = 0.02 / order / std::minstd_rand::max();
+  const double scale = 2e-5 / order / std::minstd_rand::max();
   std::generate_n(cells, order * order,
-                  [&] { return static_cast<Real>(static_cast<double>(random()) * scale - 0.01 / order); });
+                  [&] { return static_cast<Real>(static_cast<double>(random()) * scale - 1e-5 / order); });
   for (int row = 0; row < order; ++row)
     cells[row * (order + 1)] = 1;
 }

@@ -64,9 +64,10 @@ void add_copy_cases(std::vector<ValidationCase>& cases, const Experiment& trial,
     }
 }
 
+/// A GPU starts kernels in the order in which they become ready, as eager does.
 double simulated_makespan(const Platform& platform, const KernelModels& kernels, const Workload& workload) {
-  return parse_number(
-      run_isolated([&] { return fmt::format("{}", replay(platform, kernels, workload, {}).makespan_s); }));
+  return parse_number(run_isolated(
+      [&] { return fmt::format("{}", replay(platform, kernels, workload, {.scheduler = "eager"}).makespan_s); }));
 }
 
 } // namespace
