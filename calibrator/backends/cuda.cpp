@@ -53,7 +53,8 @@ public:
     check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     node.model = static_cast<const char*>(properties.name);
     node.memory_bytes = properties.totalGlobalMem;
-    node.pci = fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
+    node.pci =
+        fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
     family = "CUDA";
     has_write_combined = true;
   }
@@ -126,7 +127,8 @@ Discovery discover_cuda(const DeviceChoice& choice) {
   const cudaError_t status = cudaGetDeviceCount(&count);
   if (driver == 0 || status == cudaErrorNoDevice || status == cudaErrorStubLibrary) {
     if (const char* visible = std::getenv("CUDA_VISIBLE_DEVICES"); driver != 0 && visible != nullptr)
-      found.warnings.push_back(fmt::format("CUDA shows no device, and CUDA_VISIBLE_DEVICES is {}", *visible == '\0' ? "empty" : "set"));
+      found.warnings.push_back(
+          fmt::format("CUDA shows no device, and CUDA_VISIBLE_DEVICES is {}", *visible == '\0' ? "empty" : "set"));
     else if (!choice.backends.empty())
       found.warnings.emplace_back(driver == 0 ? "there is no CUDA driver" : "CUDA shows no device");
     return found;

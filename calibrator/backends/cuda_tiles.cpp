@@ -97,8 +97,12 @@ private:
     return static_cast<Real*>(workspace_.handle.get());
   }
 
-  void check(cublasStatus_t status) const { check("cuBLAS", status); }
-  void check(cusolverStatus_t status) const { check("cuSOLVER", status); }
+  void check(cublasStatus_t status) const {
+    check("cuBLAS", status);
+  }
+  void check(cusolverStatus_t status) const {
+    check("cuSOLVER", status);
+  }
   void check(std::string_view library, int status) const {
     if (status != 0)
       throw MachineError(fmt::format("{}: {} failed with status {}", device_.node.name, library, status));
@@ -132,7 +136,8 @@ std::unique_ptr<TileKernels> open_cuda_tiles(Device& device, int ordinal, Warnin
 #else
 
 std::unique_ptr<nodetwin::TileKernels> nodetwin::open_cuda_tiles(Device& device, int /*ordinal*/, Warnings& warnings) {
-  warnings.push_back("no kernel is measured on " + device.node.name + "; this program was built without cuBLAS and cuSOLVER");
+  warnings.push_back("no kernel is measured on " + device.node.name +
+                     "; this program was built without cuBLAS and cuSOLVER");
   return nullptr;
 }
 

@@ -46,7 +46,8 @@ public:
         calibration = calibrate_bus(machine, {}, output_.name(), progress.callback());
       merge_models(calibration.kernels, models);
       // The pipelines are predicted from the usual tile sizes, and on the platform's own device names.
-      if (calibration.measurements && orders.empty() && find_renamed(calibration.measurements->nodes, machine.nodes()).empty())
+      if (calibration.measurements && orders.empty() &&
+          find_renamed(calibration.measurements->nodes, machine.nodes()).empty())
         if (std::vector<ProgramTrial> programs = measure_pipelines(machine, progress.callback()); !programs.empty())
           calibration.measurements->programs = std::move(programs);
     }
@@ -80,10 +81,12 @@ private:
   void require_same_hardware(const Calibration& calibration, const Machine& machine) const {
     if (!calibration.measurements || calibration.measurements->provenance.fingerprint.empty())
       return;
-    const HardwareChanges changes = compare_hardware(calibration.measurements->provenance.fingerprint, machine.provenance().fingerprint);
+    const HardwareChanges changes =
+        compare_hardware(calibration.measurements->provenance.fingerprint, machine.provenance().fingerprint);
     if (!changes.added.empty())
-      throw InputError({output_.folder()}, fmt::format("this platform was not measured with {}; first run: nodetwin-calibrate -o {}",
-                                                       fmt::join(changes.added, "; "), output_.folder().string()));
+      throw InputError({output_.folder()},
+                       fmt::format("this platform was not measured with {}; first run: nodetwin-calibrate -o {}",
+                                   fmt::join(changes.added, "; "), output_.folder().string()));
   }
 
   void print(const std::vector<KernelModel>& models) const {
@@ -108,7 +111,8 @@ private:
 };
 
 const bool kernels_registered = register_command<KernelsCommand>(
-    {20, "kernels", "Add the tile kernels' durations to a platform, and run the pipeline trials", "nodetwin-calibrate kernels -o mybox"});
+    {20, "kernels", "Add the tile kernels' durations to a platform, and run the pipeline trials",
+     "nodetwin-calibrate kernels -o mybox"});
 
 } // namespace
 } // namespace nodetwin

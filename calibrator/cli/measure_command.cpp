@@ -37,7 +37,8 @@ public:
       return ExitCode::Done;
     }
     Warnings warnings;
-    const Calibration calibration = measure(machine, options, same_hardware ? earlier->kernels : KernelModels{}, warnings);
+    const Calibration calibration =
+        measure(machine, options, same_hardware ? earlier->kernels : KernelModels{}, warnings);
     warn(calibration.measurements->provenance.warnings);
     store.save(calibration, warnings);
     warn(warnings);
@@ -92,7 +93,8 @@ private:
       fmt::print("{}", to_text(json));
       return;
     }
-    fmt::print("{}: {}\n{}\n", calibration.platform.name, calibration.platform.description, matrices_text(calibration.matrices));
+    fmt::print("{}: {}\n{}\n", calibration.platform.name, calibration.platform.description,
+               matrices_text(calibration.matrices));
     if (measured)
       fmt::print("Wrote {0}. Next: nodetwin show {0}\n", folder);
     else

@@ -52,7 +52,8 @@ std::string FolderOptions::name() const {
 }
 
 PlatformStore FolderOptions::lock() const {
-  return PlatformStore(folder(), [this] { fmt::print(stderr, "waiting for another program that writes {}\n", folder().string()); });
+  return PlatformStore(
+      folder(), [this] { fmt::print(stderr, "waiting for another program that writes {}\n", folder().string()); });
 }
 
 ProgressLine::~ProgressLine() {
@@ -60,7 +61,8 @@ ProgressLine::~ProgressLine() {
 }
 
 Progress ProgressLine::callback() const {
-  return [](std::string_view stage, double done) { rewrite_terminal_line(fmt::format("{:3.0f}% {}", 100 * done, stage)); };
+  return
+      [](std::string_view stage, double done) { rewrite_terminal_line(fmt::format("{:3.0f}% {}", 100 * done, stage)); };
 }
 
 } // namespace nodetwin

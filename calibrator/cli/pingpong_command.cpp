@@ -28,8 +28,9 @@ private:
   bool no_peer_ = false;
 };
 
-const bool real_pingpong_registered = register_command<RealPingPongCommand>(
-    {10, "pingpong", "Bounce a buffer between two memory nodes, for real", "nodetwin-calibrate pingpong RAM CUDA0 --size 32MiB --iterations 100"});
+const bool real_pingpong_registered =
+    register_command<RealPingPongCommand>({10, "pingpong", "Bounce a buffer between two memory nodes, for real",
+                                           "nodetwin-calibrate pingpong RAM CUDA0 --size 32MiB --iterations 100"});
 
 } // namespace
 } // namespace nodetwin

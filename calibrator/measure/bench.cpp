@@ -52,7 +52,8 @@ std::uint64_t largest_copy(Machine& machine) {
   const std::vector<MeasuredNode>& rams = machine.layout().rams;
   for (const MeasuredNode& ram : rams) {
     const std::uint64_t share = ram_budget / rams.size();
-    largest = std::min(largest, (ram.memory_bytes == 0 ? share : std::min(share, ram.memory_bytes / 4)) / 2 / arenas.size());
+    largest =
+        std::min(largest, (ram.memory_bytes == 0 ? share : std::min(share, ram.memory_bytes / 4)) / 2 / arenas.size());
   }
   return std::bit_floor(std::max(largest, 64 * KiB));
 }
@@ -144,7 +145,8 @@ void Bench::verify(const Copy& copy) {
   const Place target = memory(copy, Role::Target);
   std::vector<std::uint8_t> sent(bytes);
   std::vector<std::uint8_t> received(bytes);
-  std::ranges::generate(sent, [random = std::minstd_rand(copy.bytes)]() mutable { return static_cast<std::uint8_t>(random()); });
+  std::ranges::generate(
+      sent, [random = std::minstd_rand(copy.bytes)]() mutable { return static_cast<std::uint8_t>(random()); });
   for (const std::uint64_t offset : {std::uint64_t{0}, copy.bytes - bytes}) {
     std::ranges::transform(sent, received.begin(), [](std::uint8_t byte) { return static_cast<std::uint8_t>(~byte); });
     move(copy.src, source + offset, {sent.data()}, bytes);
@@ -175,6 +177,7 @@ Probe Bench::probe(const Experiment& experiment) {
         rewound.push_back(&arenas_.at(key(copy, role)));
   }
   std::vector<std::size_t> watched;
+  watched.reserve(last_on_stream.size());
   for (const auto& [carrier, index] : last_on_stream)
     watched.push_back(index);
   std::ranges::sort(watched);
@@ -194,7 +197,8 @@ Probe Bench::probe(const Experiment& experiment) {
         steps.front().stream->wait();
       if (index > 0)
         times[1 + steps.size() + index] = system.now() - start;
-      step.stream->copy(step.target->take(Role::Target, step.bytes), step.source->take(Role::Source, step.bytes), step.bytes);
+      step.stream->copy(step.target->take(Role::Target, step.bytes), step.source->take(Role::Source, step.bytes),
+                        step.bytes);
     }
     if (staged || running.size() == 1) {
       steps.back().stream->wait();

@@ -18,14 +18,16 @@ constexpr double healthy_part_of_link = 0.5;
 void add_device_problems(Warnings& problems, const MeasuredNode& device, const Measurements& measurements) {
   double best_Bps = 0;
   for (const Experiment& experiment : measurements.experiments)
-    if (const Copy& copy = experiment.copies.front(); experiment.copies.size() == 1 && copy.dst == device.name && host_kind(copy.src) == HostKind::Ram)
+    if (const Copy& copy = experiment.copies.front();
+        experiment.copies.size() == 1 && copy.dst == device.name && host_kind(copy.src) == HostKind::Ram)
       best_Bps = std::max(best_Bps, static_cast<double>(copy.bytes) / experiment.ends.front().median_s);
   if (best_Bps < healthy_part_of_link * device.link_Bps)
     problems.push_back(fmt::format("uploads to {} reach {}, far under the {} of its PCIe link; check the slot, and "
                                    "whether another program uses the bus",
                                    device.name, format_bandwidth(best_Bps), format_bandwidth(device.link_Bps)));
   if (std::ranges::find(measurements.nodes, device.near, &MeasuredNode::name)->cores.empty())
-    problems.push_back(fmt::format("no usable core is beside {}, so its latencies are those from a far core", device.name));
+    problems.push_back(
+        fmt::format("no usable core is beside {}, so its latencies are those from a far core", device.name));
 }
 
 std::vector<std::string> surplus(const Fingerprint& more, const Fingerprint& less) {
@@ -47,9 +49,10 @@ Warnings find_problems(const Measurements& measurements, bool mask_is_restricted
   for (const Experiment& experiment : measurements.experiments)
     spreads.push_back(experiment.ends.back().spread());
   if (!spreads.empty() && quantile(spreads, 0.5) > noisy_spread)
-    problems.push_back(fmt::format("the machine is noisy: a typical copy's time varies by {:.0f}%; calibrate again with "
-                                   "--force when it is idle",
-                                   100 * quantile(spreads, 0.5)));
+    problems.push_back(
+        fmt::format("the machine is noisy: a typical copy's time varies by {:.0f}%; calibrate again with "
+                    "--force when it is idle",
+                    100 * quantile(spreads, 0.5)));
   if (mask_is_restricted)
     problems.push_back(fmt::format("the CPU mask is restricted to {}, and the platform has only those cores",
                                    measurements.provenance.cpu_mask));
@@ -69,11 +72,14 @@ HardwareChanges compare_hardware(const Fingerprint& calibrated, const Fingerprin
 Warnings find_renamed(const std::vector<MeasuredNode>& calibrated, const std::vector<MeasuredNode>& now) {
   Warnings renamed;
   for (const MeasuredNode& node : now) {
-    const auto is_it = [&](const MeasuredNode& old) { return old.pci == node.pci && host_kind(old.name) == host_kind(node.name); };
+    const auto is_it = [&](const MeasuredNode& old) {
+      return old.pci == node.pci && host_kind(old.name) == host_kind(node.name);
+    };
     const auto found = std::ranges::find_if(calibrated, is_it);
     if (!node.pci.empty() && found != calibrated.end() &&
         std::ranges::none_of(calibrated, [&](const MeasuredNode& old) { return is_it(old) && old.name == node.name; }))
-      renamed.push_back(fmt::format("the device at {} is {} here, and {} in the platform", node.pci, node.name, found->name));
+      renamed.push_back(
+          fmt::format("the device at {} is {} here, and {} in the platform", node.pci, node.name, found->name));
   }
   return renamed;
 }

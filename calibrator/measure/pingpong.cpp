@@ -21,7 +21,8 @@ std::vector<Copy> pingpong_hops(Machine& machine, const Copy& copy, bool peer_ac
   Device* target = machine.device(copy.dst);
   if (source == nullptr || target == nullptr || source == target || (peer_access && source->enable_peer(*target)))
     return {copy};
-  return {{copy.src, source->node.near, copy.bytes, copy.memory}, {source->node.near, copy.dst, copy.bytes, copy.memory}};
+  return {{copy.src, source->node.near, copy.bytes, copy.memory},
+          {source->node.near, copy.dst, copy.bytes, copy.memory}};
 }
 
 } // namespace

@@ -18,9 +18,8 @@ struct EffortSettings {
   StoppingRule rule; ///< Its budget is for each device.
 };
 
-constexpr std::array<EffortSettings, 3> effort_settings{{{32 * MiB, {3, 7, 0.02, 0.06}},
-                                                         {64 * MiB, {5, 31, 0.01, 1.5}},
-                                                         {128 * MiB, {15, 61, 0.005, 15}}}};
+constexpr std::array<EffortSettings, 3> effort_settings{
+    {{32 * MiB, {3, 7, 0.02, 0.06}}, {64 * MiB, {5, 31, 0.01, 1.5}}, {128 * MiB, {15, 61, 0.005, 15}}}};
 
 const EffortSettings& settings_of(Effort effort) {
   return effort_settings.at(static_cast<std::size_t>(effort));
@@ -79,7 +78,8 @@ Measurements measure_bus(Machine& machine, const BusOptions& options, const Prog
 
 } // namespace
 
-Calibration calibrate_bus(Machine& machine, const BusOptions& options, const std::string& name, const Progress& progress) {
+Calibration calibrate_bus(Machine& machine, const BusOptions& options, const std::string& name,
+                          const Progress& progress) {
   Calibration calibration = fit(measure_bus(machine, options, progress), name);
   calibration.topology_xml = machine.layout().topology_xml;
   return calibration;
@@ -88,7 +88,8 @@ Calibration calibrate_bus(Machine& machine, const BusOptions& options, const std
 Provenance provenance_of(const Machine& machine, const BusOptions& options) {
   Provenance provenance = machine.provenance();
   provenance.effort = to_string(options.effort);
-  const auto gpus = std::ranges::count(machine.devices(), HostKind::Cuda, [](const auto& device) { return host_kind(device->node.name); });
+  const auto gpus = std::ranges::count(machine.devices(), HostKind::Cuda,
+                                       [](const auto& device) { return host_kind(device->node.name); });
   if (gpus > 1)
     provenance.fingerprint[options.peer_access ? "peer access where possible" : "peer access turned off"] = 1;
   return provenance;

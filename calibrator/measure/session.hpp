@@ -17,7 +17,8 @@ struct BusOptions {
 Provenance provenance_of(const Machine& machine, const BusOptions& options);
 
 /// Runs the experiments and the trials, interleaved, and fits a platform. At full effort the pipelines run among them.
-Calibration calibrate_bus(Machine& machine, const BusOptions& options, const std::string& name, const Progress& progress);
+Calibration calibrate_bus(Machine& machine, const BusOptions& options, const std::string& name,
+                          const Progress& progress);
 
 /// The pipelines alone.
 std::vector<ProgramTrial> measure_pipelines(Machine& machine, const Progress& progress);

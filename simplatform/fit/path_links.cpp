@@ -191,12 +191,15 @@ void fit_handovers(PathLinks& links, const Measurements& measurements) {
     const Copy& back = experiment.copies[1];
     // The first copy there and the last one back run alone, and the others in pairs.
     const double pairs = static_cast<double>(experiment.copies.size()) / 2 - 1;
-    const double period_s = (std::ranges::max(experiment.ends, {}, &Timing::median_s).median_s - lone_seconds(links.at({there.src, there.dst}), there) -
-                             lone_seconds(links.at({back.src, back.dst}), back)) / pairs;
+    const double period_s =
+        (std::ranges::max(experiment.ends, {}, &Timing::median_s).median_s -
+         lone_seconds(links.at({there.src, there.dst}), there) - lone_seconds(links.at({back.src, back.dst}), back)) /
+        pairs;
     for (const Copy* copy : {&there, &back}) {
       const Link& link = links.at({copy->src, copy->dst});
       const double wire_s = static_cast<double>(copy->bytes) / link.bandwidth_Bps;
-      const double queued_s = lone_seconds(link, *copy) - link.copies.overlap * link.latency_s + wire_s * (1 / link.duplex - 1);
+      const double queued_s =
+          lone_seconds(link, *copy) - link.copies.overlap * link.latency_s + wire_s * (1 / link.duplex - 1);
       parts[{copy->src, copy->dst}].push_back((period_s - queued_s) / link.latency_s);
     }
   }

@@ -27,13 +27,15 @@ std::string matrix_text(const Matrix& matrix, std::string_view title, double uni
 } // namespace
 
 std::string matrices_text(const Matrices& matrices) {
-  return matrix_text(matrices.bandwidth_Bps, "Bandwidth in GB/s", 1e9) + matrix_text(matrices.latency_s, "Latency in us", 1e-6);
+  return matrix_text(matrices.bandwidth_Bps, "Bandwidth in GB/s", 1e9) +
+         matrix_text(matrices.latency_s, "Latency in us", 1e-6);
 }
 
 Json platform_json(const Calibration& calibration) {
   const Platform& platform = calibration.platform;
-  Json json{{"name", platform.name},    {"description", platform.description}, {"nodes", Json::array()},
-            {"workers", Json::array()}, {"paths", Json::array()},              {"affinity", Json::array()}};
+  Json json{{"name", platform.name},  {"description", platform.description},
+            {"nodes", Json::array()}, {"workers", Json::array()},
+            {"paths", Json::array()}, {"affinity", Json::array()}};
   for (const HostKind kind : {HostKind::Ram, HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
     for (const Host* host : platform.hosts_of(kind)) {
       Json entry{{"name", host->name}, {"kind", to_string(kind)}, {"model", host->model}};
@@ -57,7 +59,8 @@ Json platform_json(const Calibration& calibration) {
           json["paths"].back()["via"] = paths.nodes()[paths.all()[hops.front()].dst];
       }
   for (const Affinity& affinity : calibration.affinity)
-    json["affinity"].push_back({{"device", affinity.device}, {"ram_nodes", affinity.ram_nodes}, {"cores", affinity.cores}});
+    json["affinity"].push_back(
+        {{"device", affinity.device}, {"ram_nodes", affinity.ram_nodes}, {"cores", affinity.cores}});
   return json;
 }
 

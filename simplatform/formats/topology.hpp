@@ -20,7 +20,7 @@ struct TopologyLine {
 };
 
 struct Topology {
-  std::vector<CoreGroup> groups{}; ///< Of two cores or more, widest kind first.
+  std::vector<CoreGroup> groups{};  ///< Of two cores or more, widest kind first.
   std::vector<TopologyLine> tree{}; ///< Down to what cores share, and to display and compute devices.
 };
 

@@ -73,7 +73,7 @@ struct CopyModel {
   std::string queue{};  ///< Copies that name one queue run one at a time, in the order issued.
   std::string blocks{}; ///< A queue that these copies wait for and hold up, without waiting for each other.
   double overlap = 0;   ///< The part of the latency, 0 to 1, that passes while a copy waits in its queue.
-  double handover = 0; ///< Taken off `overlap` for a copy whose stream was busy with anything but this path.
+  double handover = 0;  ///< Taken off `overlap` for a copy whose stream was busy with anything but this path.
   std::string via{};    ///< A RAM node: the copy is staged there, and this link only serves stock SimGrid.
 
   SizeCurve& curve(MemoryKind kind) { return curves.at(static_cast<std::size_t>(kind)); }

@@ -49,7 +49,8 @@ const Platform& checked(const Platform& platform) {
 /// saves a round of SimGrid's solver for most tasks, and changes no result.
 class Simulation::State {
 public:
-  explicit State(const Platform& platform) : paths(checked(platform)), network_(platform, paths), queues_(paths), last_ends_s_(paths.all().size(), -1) {}
+  explicit State(const Platform& platform)
+      : paths(checked(platform)), network_(platform, paths), queues_(paths), last_ends_s_(paths.all().size(), -1) {}
 
   void at(double time, Action action) {
     if (!(time < 1e12))
@@ -60,8 +61,12 @@ public:
   void copy(std::uint32_t path, const Request& request, CopyDone done) {
     // A copy that was issued ahead hides its latency only behind a copy on its own path. Any other work hands over.
     const bool handed_over = request.issued_s < now && last_ends_s_.at(path) != now;
-    const std::uint32_t id = copies_.put({{path, request.bytes}, request.memory, request.stream, handed_over,
-                                          handed_over ? now : std::min(request.issued_s, now), std::move(done)});
+    const std::uint32_t id = copies_.put({{path, request.bytes},
+                                          request.memory,
+                                          request.stream,
+                                          handed_over,
+                                          handed_over ? now : std::min(request.issued_s, now),
+                                          std::move(done)});
     queues_.enter(
         id, path, [this](std::uint32_t next) { take_turn(next); }, request.stream);
   }
@@ -149,7 +154,7 @@ private:
   Slots<Action> actions_;
   Slots<ActiveCopy> copies_;
   CopyQueues queues_;
-  std::vector<double> last_ends_s_; ///< By path.
+  std::vector<double> last_ends_s_;     ///< By path.
   std::vector<std::uint32_t> starting_; ///< Flows that start once SimGrid's clock has caught up.
 };
 
