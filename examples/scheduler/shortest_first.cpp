@@ -13,7 +13,7 @@ using namespace nodetwin;
 
 class ShortestFirst final : public Scheduler {
 public:
-  explicit ShortestFirst(Machine& machine)
+  explicit ShortestFirst(MachineState& machine)
       : machine_(machine), queues_(machine.workers().size()), loads_s_(queues_.size(), 0) {}
 
   WorkerId push(TaskId task, WorkerId /*released_by*/) override {
@@ -35,7 +35,7 @@ public:
   void finished(TaskId task, WorkerId worker) override { loads_s_[worker] -= machine_.duration(task, worker); }
 
 private:
-  Machine& machine_;
+  MachineState& machine_;
   std::vector<std::multimap<double, TaskId>> queues_;
   std::vector<double> loads_s_;
 };

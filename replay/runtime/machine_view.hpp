@@ -6,7 +6,7 @@
 namespace nodetwin {
 
 /// The runtime's parts, behind the interface that policies see.
-class MachineView final : public Machine {
+class MachineView final : public MachineState {
 public:
   MachineView(const Simulation& simulation, const Workload& workload, const Crew& crew, const Costs& costs,
               const Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed);

@@ -11,6 +11,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 namespace nodetwin {
 
 namespace {
@@ -39,11 +41,19 @@ Overheads overheads_of(const KernelModels& kernels, const Workload& workload, co
   return overheads;
 }
 
-std::string scheduler_name(const Workload& workload, const ReplayOptions& options) {
+/// A program of streams and bound tasks has nothing left to schedule: a device takes its work as it comes.
+bool is_hand_written_pipeline(const Workload& workload) {
+  return std::ranges::any_of(workload.tasks, [](const Task& task) { return task.stream != 0; }) &&
+         std::ranges::all_of(workload.tasks,
+                             [](const Task& task) { return task.kind != TaskKind::Compute || task.on != 0; });
+}
+
+std::string_view scheduler_name(const Workload& workload, const ReplayOptions& options) {
   if (!options.scheduler.empty())
     return options.scheduler;
-  return std::string(workload.recording && options.durations != Durations::Model ? recorded_scheduler
-                                                                                 : default_scheduler);
+  if (workload.recording && options.durations != Durations::Model)
+    return recorded_scheduler;
+  return is_hand_written_pipeline(workload) ? "eager" : default_scheduler;
 }
 
 void count_tasks(const Workload& workload, const Costs& costs, Schedule& schedule) {
@@ -86,7 +96,7 @@ Schedule replay(const Platform& platform, const KernelModels& kernels, const Wor
                 const ReplayOptions& options) {
   if (options.durations == Durations::Recorded && !workload.recording)
     throw InputError({workload.source}, "--durations recorded needs a trace (tasks.rec)");
-  Schedule schedule{.scheduler = scheduler_name(workload, options)};
+  Schedule schedule{.scheduler = std::string(scheduler_name(workload, options))};
   const bool follows_trace = equals_ignoring_case(schedule.scheduler, recorded_scheduler);
   const SchedulerFactory make_scheduler = follows_trace ? nullptr : find_scheduler(schedule.scheduler);
 

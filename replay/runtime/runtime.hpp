@@ -13,7 +13,7 @@ public:
   Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
           const Costs& costs, const ReplayOptions& options, Simulation& simulation, Schedule& schedule);
 
-  Machine& machine() { return machine_; }
+  MachineState& machine() { return machine_; }
   /// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
   void run(Scheduler& scheduler);
 

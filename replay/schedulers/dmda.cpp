@@ -16,13 +16,13 @@ struct DequeModelRules {
 /// StarPU's dm family: places a task once, where it is expected to end first, and prefetches its inputs.
 class DequeModel final : public Scheduler {
 public:
-  DequeModel(Machine& machine, DequeModelRules rules)
+  DequeModel(MachineState& machine, DequeModelRules rules)
       : machine_(machine), workers_(machine.workers()), rules_(rules), queues_(workers_.size()),
         loads_(workers_.size()), stalls_s_(machine.tasks().size()) {}
 
   WorkerId push(TaskId task, WorkerId /*released_by*/) override {
     const double now = machine_.now();
-    const std::span<const double> transfers = machine_.transfer_estimates(task, Machine::Estimate::StarPU);
+    const std::span<const double> transfers = machine_.transfer_estimates(task, MachineState::Estimate::StarPU);
     const std::span<const double> durations = machine_.durations(task);
     const WorkerId bound = machine_.bound_worker(task);
     const auto transfer_to = [&](WorkerId worker) {
@@ -101,7 +101,7 @@ private:
     return best;
   }
 
-  Machine& machine_;
+  MachineState& machine_;
   std::span<const Worker> workers_;
   DequeModelRules rules_;
   std::vector<TaskQueue> queues_;
@@ -111,19 +111,19 @@ private:
 
 } // namespace
 
-std::unique_ptr<Scheduler> make_dm(Machine& machine) {
+std::unique_ptr<Scheduler> make_dm(MachineState& machine) {
   return std::make_unique<DequeModel>(machine, DequeModelRules{.counts_transfers = false});
 }
 
-std::unique_ptr<Scheduler> make_dmda(Machine& machine) {
+std::unique_ptr<Scheduler> make_dmda(MachineState& machine) {
   return std::make_unique<DequeModel>(machine, DequeModelRules{});
 }
 
-std::unique_ptr<Scheduler> make_dmdar(Machine& machine) {
+std::unique_ptr<Scheduler> make_dmdar(MachineState& machine) {
   return std::make_unique<DequeModel>(machine, DequeModelRules{.pops_readiest = true});
 }
 
-std::unique_ptr<Scheduler> make_dmdas(Machine& machine) {
+std::unique_ptr<Scheduler> make_dmdas(MachineState& machine) {
   return std::make_unique<DequeModel>(machine, DequeModelRules{.pops_readiest = true, .sorts_by_priority = true});
 }
 

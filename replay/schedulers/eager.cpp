@@ -8,7 +8,7 @@ namespace {
 /// One queue for all: a worker with room takes the first task that it can run.
 class CentralQueue final : public Scheduler {
 public:
-  CentralQueue(const Machine& machine, bool by_priority)
+  CentralQueue(const MachineState& machine, bool by_priority)
       : machine_(machine), by_priority_(by_priority), audiences_(machine) {}
 
   WorkerId push(TaskId task, WorkerId /*released_by*/) override {
@@ -19,7 +19,7 @@ public:
   TaskId pop(WorkerId worker) override { return queue_.pop(audiences_.including(worker)); }
 
 private:
-  const Machine& machine_;
+  const MachineState& machine_;
   bool by_priority_;
   Audiences audiences_;
   SharedQueue queue_;
@@ -27,11 +27,11 @@ private:
 
 } // namespace
 
-std::unique_ptr<Scheduler> make_eager(Machine& machine) {
+std::unique_ptr<Scheduler> make_eager(MachineState& machine) {
   return std::make_unique<CentralQueue>(machine, false);
 }
 
-std::unique_ptr<Scheduler> make_prio(Machine& machine) {
+std::unique_ptr<Scheduler> make_prio(MachineState& machine) {
   return std::make_unique<CentralQueue>(machine, true);
 }
 

@@ -48,7 +48,7 @@ private:
 /// Heterogeneous Earliest Finish Time (Topcuoglu, Hariri and Wu, 2002), with data in place of edge weights.
 class HeftPlanner {
 public:
-  explicit HeftPlanner(const Machine& machine)
+  explicit HeftPlanner(const MachineState& machine)
       : machine_(machine), workers_(machine.workers()), timelines_(workers_.size()), starts_s_(machine.tasks().size()),
         ends_s_(starts_s_.size()), holders_(machine.data_count()), arrivals_s_(machine.node_count()) {
     for (DataId data = 0; data < holders_.size(); ++data)
@@ -161,7 +161,7 @@ private:
     return best;
   }
 
-  const Machine& machine_;
+  const MachineState& machine_;
   std::span<const Worker> workers_;
   std::vector<Timeline> timelines_;
   std::vector<double> starts_s_;
@@ -172,7 +172,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Scheduler> make_heft(Machine& machine) {
+std::unique_ptr<Scheduler> make_heft(MachineState& machine) {
   const Plan plan = HeftPlanner(machine).plan();
   return follow_plan(machine, plan);
 }

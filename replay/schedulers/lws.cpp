@@ -9,7 +9,7 @@ namespace {
 /// thieves the newest, from the nearest worker that has one.
 class WorkStealing final : public Scheduler {
 public:
-  explicit WorkStealing(const Machine& machine)
+  explicit WorkStealing(const MachineState& machine)
       : machine_(machine), audiences_(machine), queues_(machine.workers().size()) {}
 
   WorkerId push(TaskId task, WorkerId released_by) override {
@@ -32,7 +32,7 @@ public:
   }
 
 private:
-  const Machine& machine_;
+  const MachineState& machine_;
   Audiences audiences_;
   std::vector<SharedQueue> queues_;
   std::size_t turn_ = 0;
@@ -40,7 +40,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Scheduler> make_lws(Machine& machine) {
+std::unique_ptr<Scheduler> make_lws(MachineState& machine) {
   return std::make_unique<WorkStealing>(machine);
 }
 

@@ -8,7 +8,7 @@ namespace nodetwin {
 
 namespace {
 
-double find_break_even_speedup(const Machine& machine) {
+double find_break_even_speedup(const MachineState& machine) {
   const auto devices = static_cast<WorkerId>(std::ranges::count(machine.workers(), true, &Worker::is_device));
   const std::size_t cores = machine.workers().size() - devices;
   if (devices == 0 || cores == 0)
@@ -41,7 +41,7 @@ double find_break_even_speedup(const Machine& machine) {
 
 } // namespace
 
-Outlook::Outlook(const Machine& machine)
+Outlook::Outlook(const MachineState& machine)
     : machine_(machine), fastest_s_(machine.tasks().size(), 0), paths_s_(fastest_s_.size(), 0),
       ranks_(fastest_s_.size()), uses_left_(machine.data_count(), 0), writes_left_(machine.data_count(), 0),
       break_even_speedup_(find_break_even_speedup(machine)) {

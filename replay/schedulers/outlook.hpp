@@ -9,7 +9,7 @@ namespace nodetwin {
 /// What the whole graph says about the rest of a run: how critical each task is, and what its data is still needed for.
 class Outlook {
 public:
-  explicit Outlook(const Machine& machine);
+  explicit Outlook(const MachineState& machine);
 
   /// The task's time on its fastest worker.
   double fastest_s(TaskId task) const { return fastest_s_[task]; }
@@ -32,7 +32,7 @@ public:
   double break_even_speedup() const { return break_even_speedup_; }
 
 private:
-  const Machine& machine_;
+  const MachineState& machine_;
   std::vector<double> fastest_s_;
   std::vector<double> paths_s_;
   std::vector<std::uint32_t> ranks_;

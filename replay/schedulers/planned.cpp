@@ -11,7 +11,7 @@ namespace {
 
 class PlanFollower final : public Scheduler {
 public:
-  PlanFollower(Machine& machine, const Plan& plan)
+  PlanFollower(MachineState& machine, const Plan& plan)
       : machine_(machine), queues_(machine.workers().size()), steps_(machine.tasks().size()) {
     std::int32_t priority = 0;
     for (const auto& [task, worker] : plan) {
@@ -45,19 +45,19 @@ private:
     bool is_ready = false;
   };
 
-  Machine& machine_;
+  MachineState& machine_;
   std::vector<std::deque<TaskId>> queues_;
   std::vector<Step> steps_;
 };
 
 } // namespace
 
-std::unique_ptr<Scheduler> follow_plan(Machine& machine, const Plan& plan) {
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan) {
   return std::make_unique<PlanFollower>(machine, plan);
 }
 
 /// The workload's own mapping and order. A task that names no worker goes where the work given so far ends first.
-std::unique_ptr<Scheduler> make_given(Machine& machine) {
+std::unique_ptr<Scheduler> make_given(MachineState& machine) {
   std::vector<double> loads(machine.workers().size(), 0);
   Plan plan;
   for (const TaskId task : machine.tasks()) {

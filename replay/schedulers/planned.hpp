@@ -15,6 +15,6 @@ struct Placement {
 using Plan = std::vector<Placement>;
 
 /// Each worker runs its tasks in the plan's order. A ready task's inputs are prefetched, earliest task first.
-std::unique_ptr<Scheduler> follow_plan(Machine& machine, const Plan& plan);
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan);
 
 } // namespace nodetwin

@@ -5,16 +5,16 @@
 /// The built-in policies; registry.cpp gives each its name.
 namespace nodetwin {
 
-std::unique_ptr<Scheduler> make_eager(Machine& machine);
-std::unique_ptr<Scheduler> make_prio(Machine& machine);
-std::unique_ptr<Scheduler> make_random(Machine& machine);
-std::unique_ptr<Scheduler> make_lws(Machine& machine);
-std::unique_ptr<Scheduler> make_dm(Machine& machine);
-std::unique_ptr<Scheduler> make_dmda(Machine& machine);
-std::unique_ptr<Scheduler> make_dmdar(Machine& machine);
-std::unique_ptr<Scheduler> make_dmdas(Machine& machine);
-std::unique_ptr<Scheduler> make_heft(Machine& machine);
-std::unique_ptr<Scheduler> make_given(Machine& machine);
-std::unique_ptr<Scheduler> make_twin(Machine& machine);
+std::unique_ptr<Scheduler> make_eager(MachineState& machine);
+std::unique_ptr<Scheduler> make_prio(MachineState& machine);
+std::unique_ptr<Scheduler> make_random(MachineState& machine);
+std::unique_ptr<Scheduler> make_lws(MachineState& machine);
+std::unique_ptr<Scheduler> make_dm(MachineState& machine);
+std::unique_ptr<Scheduler> make_dmda(MachineState& machine);
+std::unique_ptr<Scheduler> make_dmdar(MachineState& machine);
+std::unique_ptr<Scheduler> make_dmdas(MachineState& machine);
+std::unique_ptr<Scheduler> make_heft(MachineState& machine);
+std::unique_ptr<Scheduler> make_given(MachineState& machine);
+std::unique_ptr<Scheduler> make_twin(MachineState& machine);
 
 } // namespace nodetwin

@@ -14,7 +14,7 @@ namespace {
 /// Draws each task's worker, with odds in proportion to its speed at that task.
 class RandomWorker final : public Scheduler {
 public:
-  explicit RandomWorker(const Machine& machine)
+  explicit RandomWorker(const MachineState& machine)
       : machine_(machine), engine_(machine.seed()), queues_(machine.workers().size()), odds_(queues_.size()) {}
 
   WorkerId push(TaskId task, WorkerId /*released_by*/) override {
@@ -36,7 +36,7 @@ public:
   }
 
 private:
-  const Machine& machine_;
+  const MachineState& machine_;
   std::mt19937_64 engine_;
   std::vector<std::deque<TaskId>> queues_;
   std::vector<double> odds_; ///< Cumulative.
@@ -44,7 +44,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Scheduler> make_random(Machine& machine) {
+std::unique_ptr<Scheduler> make_random(MachineState& machine) {
   return std::make_unique<RandomWorker>(machine);
 }
 

@@ -12,29 +12,30 @@ namespace nodetwin {
 
 namespace {
 
-constexpr std::array<std::pair<std::string_view, std::unique_ptr<Scheduler> (*)(Machine&)>, 11> built_in_schedulers{{
-    {"twin", make_twin},
-    {"eager", make_eager},
-    {"prio", make_prio},
-    {"random", make_random},
-    {"lws", make_lws},
-    {"dm", make_dm},
-    {"dmda", make_dmda},
-    {"dmdar", make_dmdar},
-    {"dmdas", make_dmdas},
-    {"heft", make_heft},
-    {"given", make_given},
-}};
+constexpr std::array<std::pair<std::string_view, std::unique_ptr<Scheduler> (*)(MachineState&)>, 11>
+    built_in_schedulers{{
+        {"twin", make_twin},
+        {"eager", make_eager},
+        {"prio", make_prio},
+        {"random", make_random},
+        {"lws", make_lws},
+        {"dm", make_dm},
+        {"dmda", make_dmda},
+        {"dmdar", make_dmdar},
+        {"dmdas", make_dmdas},
+        {"heft", make_heft},
+        {"given", make_given},
+    }};
 
 /// The library stays loaded: the scheduler's code lives in it.
 SchedulerFactory load_scheduler(const std::string& file) {
   void* library = dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW);
   if (library == nullptr)
     throw InputError(fmt::format("cannot load the scheduler: {}", dlerror()));
-  const auto make = reinterpret_cast<Scheduler* (*)(int, Machine&)>(dlsym(library, "nodetwin_make_scheduler"));
+  const auto make = reinterpret_cast<Scheduler* (*)(int, MachineState&)>(dlsym(library, "nodetwin_make_scheduler"));
   if (make == nullptr)
     throw InputError({file}, "this library has no scheduler; end its source with NODETWIN_SCHEDULER(YourClass)");
-  return [make, file](Machine& machine) {
+  return [make, file](MachineState& machine) {
     std::unique_ptr<Scheduler> scheduler(make(scheduler_interface, machine));
     if (!scheduler)
       throw InputError({file}, "this scheduler was built for another version of nodetwin; build it again");

@@ -12,7 +12,7 @@ inline constexpr std::string_view default_scheduler = "twin";
 /// Made by the runtime from a trace, not by a factory.
 inline constexpr std::string_view recorded_scheduler = "recorded";
 
-using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(Machine&)>;
+using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(MachineState&)>;
 
 /// By name, or from the shared object at this path. Throws an InputError that lists the names.
 SchedulerFactory find_scheduler(const std::string& name);

@@ -25,9 +25,9 @@ struct Worker {
 };
 
 /// The simulated machine and its workload, as a policy sees them. Times are in seconds.
-class Machine {
+class MachineState {
 public:
-  virtual ~Machine() = default;
+  virtual ~MachineState() = default;
 
   virtual double now() const = 0;
   /// Devices first, then cores.
@@ -111,10 +111,10 @@ inline constexpr int scheduler_interface = 1;
 
 } // namespace nodetwin
 
-/// Exports a class derived from Scheduler, with a constructor that takes a Machine&, from a shared object.
+/// Exports a class derived from Scheduler, with a constructor that takes a MachineState&, from a shared object.
 // NOLINTBEGIN(bugprone-macro-parentheses)
 #define NODETWIN_SCHEDULER(Policy)                                                                                     \
-  extern "C" nodetwin::Scheduler* nodetwin_make_scheduler(int interface, nodetwin::Machine& machine) {                 \
+  extern "C" nodetwin::Scheduler* nodetwin_make_scheduler(int interface, nodetwin::MachineState& machine) {            \
     return interface == nodetwin::scheduler_interface ? std::make_unique<Policy>(machine).release() : nullptr;         \
   }
 // NOLINTEND(bugprone-macro-parentheses)

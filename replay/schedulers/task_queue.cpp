@@ -2,7 +2,7 @@
 
 namespace nodetwin {
 
-Audiences::Audiences(const Machine& machine) : machine_(machine), by_worker_(machine.workers().size()) {}
+Audiences::Audiences(const MachineState& machine) : machine_(machine), by_worker_(machine.workers().size()) {}
 
 std::size_t Audiences::of(TaskId task) {
   auto& [bound, groups] = key_;

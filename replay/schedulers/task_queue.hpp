@@ -42,7 +42,7 @@ private:
 /// Sorts tasks by who can run them, so that a worker never has to look through tasks that it cannot.
 class Audiences {
 public:
-  explicit Audiences(const Machine& machine);
+  explicit Audiences(const MachineState& machine);
 
   /// Tasks with the same audience can be run by the same workers. Audiences count from 0.
   std::size_t of(TaskId task);
@@ -50,7 +50,7 @@ public:
   const std::vector<std::size_t>& including(WorkerId worker) const { return by_worker_[worker]; }
 
 private:
-  const Machine& machine_;
+  const MachineState& machine_;
   std::map<std::pair<WorkerId, std::string>, std::size_t> known_;
   std::pair<WorkerId, std::string> key_;
   std::vector<std::vector<std::size_t>> by_worker_;

@@ -16,7 +16,7 @@ namespace {
 /// least, and only if that cannot delay the end of the run.
 class Twin final : public Scheduler {
 public:
-  explicit Twin(Machine& machine)
+  explicit Twin(MachineState& machine)
       : machine_(machine), workers_(machine.workers()), outlook_(machine), states_(workers_.size()),
         owners_(machine.data_count(), no_worker),
         devices_(static_cast<WorkerId>(std::ranges::count(workers_, true, &Worker::is_device))),
@@ -102,19 +102,22 @@ private:
 
   TaskId first_of(const Pool& pool) const { return outlook_.task(*pool.begin()); }
   std::span<const double> copies_s(TaskId task) const {
-    return machine_.transfer_estimates(task, Machine::Estimate::Measured);
+    return machine_.transfer_estimates(task, MachineState::Estimate::Measured);
   }
   double copy_s(TaskId task, WorkerId worker) const {
-    return machine_.transfer_estimate(task, workers_[worker].node, Machine::Estimate::Measured);
+    return machine_.transfer_estimate(task, workers_[worker].node, MachineState::Estimate::Measured);
   }
   bool exceeds(std::uint64_t bytes, double share, WorkerId device) const {
     return static_cast<double>(bytes) > share * static_cast<double>(machine_.capacity(workers_[device].node));
   }
 
   /// How long the tasks not yet placed should take: by their work, or by the pace so far if copies make that slower.
+  /// A run starts slowly, so that pace is blended with a fifth of the work at full speed.
   double horizon_s() const {
-    const double pace = outlook_.work_done_s() > 0 ? critical * machine_.now() / outlook_.work_done_s() : 0;
-    return outlook_.work_left_s() * std::max(pace, 1.0 / std::max<WorkerId>(devices_, 1));
+    const double full_pace = 1.0 / std::max<WorkerId>(devices_, 1);
+    const double assumed_s = (outlook_.work_done_s() + outlook_.work_left_s()) / 5 + 1e-12;
+    const double pace = (critical * machine_.now() + full_pace * assumed_s) / (outlook_.work_done_s() + assumed_s);
+    return outlook_.work_left_s() * std::max(pace, full_pace);
   }
   bool is_critical(TaskId task, double delay_s = 0) const {
     return outlook_.path_s(task) + delay_s >= critical * horizon_s();
@@ -297,7 +300,7 @@ private:
     return best;
   }
 
-  Machine& machine_;
+  MachineState& machine_;
   std::span<const Worker> workers_;
   Outlook outlook_;
   std::vector<State> states_;
@@ -312,7 +315,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Scheduler> make_twin(Machine& machine) {
+std::unique_ptr<Scheduler> make_twin(MachineState& machine) {
   return std::make_unique<Twin>(machine);
 }
 

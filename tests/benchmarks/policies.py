@@ -8,12 +8,13 @@ from harness import Bench
 # The policy's constants were chosen on the first size of each workload, and never on the other two.
 SIZES = {"cholesky": (24, 16, 40), "lu": (18, 12, 30), "gemm": (12, 8, 20), "stencil": (12, 8, 24)}
 MATRICES = {"cholesky": 0.52, "lu": 1, "gemm": 3, "stencil": 2}
-# StarPU's sample machines have Cholesky's models only. The stencil's times are an assumption.
+# StarPU's sample machines have Cholesky's models only, and h800x8 has none: the times given here are assumptions.
 STARPU_KERNELS = {"lu": ",getrf=chol_model_potrf", "stencil": ",cpu=3ms,cuda=0.15ms"}
 
 
 def compare(bench: Bench) -> None:
     platforms: dict[str, tuple[str | Path, int, int]] = {"h100": ("h100", 1, 2048), "h200": ("h200", 1, 2048)}
+    platforms["h800x8"] = ("h800x8", 8, 2048)
     for name, gpus in {"sirocco": 4, "mirage": 3, "attila": 3}.items():
         if sampling := bench.outside(f"starpu/{name}"):
             platforms[name] = (bench.imported(sampling), gpus, 960)
@@ -21,6 +22,8 @@ def compare(bench: Bench) -> None:
     for name, (platform, gpus, tile) in platforms.items():
         for kind, sizes in SIZES.items():
             kernels = f",prefix=chol_model_{STARPU_KERNELS.get(kind, '')}" if isinstance(platform, Path) else ""
+            if name == "h800x8":
+                kernels = ",cuda=0.04ms,cpu=8ms" if kind == "stencil" else ",cuda=0.4ms,cpu=150ms"
             for tiles in sizes:
                 half = int(MATRICES[kind] * (tiles * tile) ** 2 * 4 / 2 / gpus)
                 for tight in (False, True):

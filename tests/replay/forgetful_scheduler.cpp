@@ -3,7 +3,7 @@
 /// Loses every task.
 class Forgetful final : public nodetwin::Scheduler {
 public:
-  explicit Forgetful(nodetwin::Machine& /*machine*/) {}
+  explicit Forgetful(nodetwin::MachineState& /*machine*/) {}
   nodetwin::WorkerId push(nodetwin::TaskId /*task*/, nodetwin::WorkerId /*released_by*/) override { return 0; }
   nodetwin::TaskId pop(nodetwin::WorkerId /*worker*/) override { return nodetwin::no_task; }
 };
