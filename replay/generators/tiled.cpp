@@ -45,7 +45,7 @@ int Tiled::count_option(const std::string& key, int fallback) {
   if (count == 0)
     throw InputError(where_, key + " must be 1 or more");
   if (count > limits::tasks)
-    throw InputError(where_, fmt::format("{}={} is past the limit of {} tasks", key, count, limits::tasks));
+    throw InputError(where_, fmt::format("{}={} is past the limit of {}", key, count, limits::tasks));
   return static_cast<int>(count);
 }
 

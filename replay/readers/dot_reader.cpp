@@ -5,6 +5,7 @@
 #include "simplatform/base/units.hpp"
 
 #include <boost/graph/graphviz.hpp>
+#include <boost/regex.hpp>
 #include <fmt/core.h>
 
 namespace nodetwin {
@@ -13,32 +14,35 @@ namespace {
 
 namespace graphviz = boost::read_graphviz_detail;
 
-/// Boost's parser recurses on braces, so their depth is checked first.
-void require_shallow_dot(const Text& text) {
+/// Boost's parser recurses on braces, wants "subgraph" before each inner one, and silently cuts an unquoted 1e10 after
+/// the 1. This checks the depth, and mends the other two.
+std::string prepare_dot(const Text& text) {
+  static const boost::regex pieces(
+      R"re("(?:[^"\\]++|\\.)*+"|//[^\n]*|/\*.*?\*/|(=\s*)([-+]?\.?\d[\w.+-]*)|(\bsubgraph\b[^{]{0,200}?)?(\{)|(\}))re",
+      boost::regex::icase);
   std::size_t depth = 0;
-  bool quoted = false;
-  for (std::size_t at = 0; at < text.content.size(); ++at) {
-    const char letter = text.content[at];
-    if (letter == '\\')
-      ++at;
-    else if (letter == '"')
-      quoted = !quoted;
-    else if (letter == '}' && depth > 0 && !quoted)
+  return boost::regex_replace(text.content, pieces, [&](const boost::smatch& piece) {
+    if (piece[2].matched)
+      return fmt::format("{}\"{}\"", piece.str(1), piece.str(2));
+    if (piece[5].matched && depth > 0)
       --depth;
-    else if (letter == '{' && !quoted && ++depth > limits::nesting)
-      throw InputError(text.at_offset(at), fmt::format("nested deeper than the limit of {}", limits::nesting));
-  }
+    if (piece[4].matched && ++depth > limits::nesting)
+      throw InputError(text.at_offset(static_cast<std::size_t>(piece[4].first - text.content.begin())),
+                       fmt::format("nested deeper than the limit of {}", limits::nesting));
+    return piece[4].matched && !piece[3].matched && depth > 1 ? "subgraph {" : piece.str();
+  });
 }
 
 graphviz::parser_result parse_dot(const Text& text) {
-  require_shallow_dot(text);
   graphviz::parser_result graph;
   try {
-    graphviz::parse_graphviz_from_string(text.content, graph, true);
+    graphviz::parse_graphviz_from_string(prepare_dot(text), graph, true);
   } catch (const boost::directed_graph_error&) {
     throw InputError({text.file}, "a task graph must be a digraph");
   } catch (const boost::undirected_graph_error&) {
     throw InputError({text.file}, "a task graph must be a digraph");
+  } catch (const InputError&) {
+    throw;
   } catch (const std::bad_alloc&) {
     throw;
   } catch (const std::exception& failure) {
@@ -56,7 +60,7 @@ std::optional<std::string_view> size_attribute(const graphviz::properties& attri
 
 } // namespace
 
-Workload read_dot_workload(const Text& text) {
+Workload read_dot_workload(const Text& text, Warnings& warnings) {
   const graphviz::parser_result graph = parse_dot(text);
   if (!graph.nodes.empty() &&
       std::ranges::none_of(graph.nodes, [](const auto& node) { return size_attribute(node.second).has_value(); }))
@@ -94,6 +98,7 @@ Workload read_dot_workload(const Text& text) {
     to.bytes += bytes;
   }
 
+  std::vector<std::string_view> sizeless;
   const auto root = nodes.find("root");
   const auto end = nodes.find("end");
   for (const auto& [name, node] : nodes) {
@@ -101,11 +106,16 @@ Workload read_dot_workload(const Text& text) {
                                       {fmt::format("{}: node {}", text.file, quote(name))});
     builder.add_task(name, {.type = builder.type({.bytes = node.bytes, .flops = flops, .timed_by_flops = true})},
                      node.accesses);
+    if (!size_attribute(graph.nodes.at(name)) && name != "root" && name != "end")
+      sizeless.push_back(name);
     if (root != nodes.end() && !node.has_before && name != "root")
       builder.add_dependency(root->second.id, node.id);
     if (end != nodes.end() && !node.has_after && name != "end")
       builder.add_dependency(node.id, end->second.id);
   }
+  if (!sizeless.empty())
+    warnings.push_back(Location{text.file}.describe(
+        fmt::format("{} node(s) have no size and take no time, first {}", sizeless.size(), quote(sizeless.front()))));
   return std::move(builder).finish();
 }
 

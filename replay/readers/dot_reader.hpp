@@ -6,6 +6,6 @@
 namespace nodetwin {
 
 /// Reads SimGrid's DOT dialect: a node's size is in flop, an edge's in bytes.
-Workload read_dot_workload(const Text& text);
+Workload read_dot_workload(const Text& text, Warnings& warnings);
 
 } // namespace nodetwin

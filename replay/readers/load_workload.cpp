@@ -22,7 +22,7 @@ Workload load_workload(const std::string& argument, Warnings& warnings) {
     return read_trace(file / "tasks.rec", warnings);
   const std::string extension = to_lower(file.extension().string());
   if (extension == ".dot" || extension == ".gv")
-    return read_dot_workload(read_text(file));
+    return read_dot_workload(read_text(file), warnings);
   if (extension == ".rec")
     return read_trace(file, warnings);
   std::ifstream in = open_text(file);

@@ -171,6 +171,8 @@ bool read_job(RecFields& fields, TraceJobs& trace) {
                        job.id));
     if (job.end_s < job.start_s)
       fail(fmt::format("job {} ends before it starts", job.id));
+    if (job.end_s < job.submit_s)
+      fail(fmt::format("job {} ends before it is submitted", job.id));
     if (job.worker >= limits::workers || job.node >= limits::memory_nodes)
       fail(fmt::format("job {} ran past the limits of {} workers and {} memory nodes", job.id, limits::workers,
                        limits::memory_nodes));

@@ -1,6 +1,7 @@
 #include "replay/runtime/costs.hpp"
 
 #include "replay/runtime/draws.hpp"
+#include "simplatform/base/limits.hpp"
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
 
@@ -115,7 +116,10 @@ void Costs::fill_table(const KernelModels& kernels, const ReplayOptions& options
           predictions_.push_back(*found);
           seconds = found->seconds;
         }
-      table_.push_back(fits(id, group) ? seconds / speeds_[type.kernel * group_count() + group] : never);
+      // A sum of longer ones could overflow; a run that reaches this is refused.
+      if (seconds < never)
+        seconds = std::min(seconds / speeds_[type.kernel * group_count() + group], limits::seconds);
+      table_.push_back(fits(id, group) ? seconds : never);
     }
 }
 
@@ -174,17 +178,23 @@ void Costs::require_runnable(TaskId id) const {
       if (const std::string_view kind = to_string(group_kinds_[group]); std::ranges::count(allowed, kind) == 0)
         allowed.push_back(kind);
     }
-  constexpr std::string_view cores_hint = "each device takes one core, unless --cpus says otherwise";
+  const bool cores_would_help = crew_.spare_cores > 0 && (crew_.devices == crew_.workers.size() ||
+                                                          host_kind(workload_.places[task.on]) == HostKind::Cpu);
+  const std::string mend = !cores_would_help
+                               ? ""
+                               : fmt::format("; each device takes a core, and --cpus {} puts them all to work",
+                                             crew_.workers.size() - crew_.devices + crew_.spare_cores);
+  if (allowed.empty() && task.on != 0)
+    throw InputError(about_task(
+        fmt::format("must run on {}, which is not a worker here{}", quote(workload_.places[task.on]), mend)));
   if (allowed.empty())
-    throw InputError(about_task(task.on != 0 ? fmt::format("must run on {}, which is not a worker here ({})",
-                                                           quote(workload_.places[task.on]), cores_hint)
-                                             : fmt::format("has no worker to run it ({})", cores_hint)));
+    throw InputError(about_task("has no worker to run it" + mend));
   if (!fits_somewhere)
     throw InputError(about_task(fmt::format("needs {}, which does not fit in the memory of any worker that can run it",
                                             format_bytes(type.bytes + type.scratch_bytes))));
   if (!workload_.seconds[task.type].empty())
-    throw InputError(about_task(fmt::format("has no worker that can run it: it gives no seconds for {} ({})",
-                                            fmt::join(allowed, " or "), cores_hint)));
+    throw InputError(about_task(
+        fmt::format("has no worker that can run it: it gives no seconds for {}{}", fmt::join(allowed, " or "), mend)));
   throw NotCalibratedError(about_task(fmt::format(
       "has no model of kernel {} at {} bytes on {}. On the real machine, run 'nodetwin-calibrate kernels -o DIR'; or "
       "learn one from a trace with 'nodetwin learn'; or give the task its \"seconds\"",

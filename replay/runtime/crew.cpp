@@ -30,6 +30,7 @@ Crew make_crew(const Platform& platform, const Paths& paths, std::optional<std::
   if (cpus > cores.size())
     throw InputError(fmt::format("--cpus {}: this platform has {} cores", *cpus, cores.size()));
   const std::size_t kept = cpus.value_or(cores.size() - std::min(cores.size(), crew.devices));
+  crew.spare_cores = cores.size() - kept;
   for (std::size_t device = 0; device < crew.devices && cores.size() > kept; ++device) {
     const auto driver = std::find_if(cores.rbegin(), cores.rend(),
                                      [&](const Host* core) { return core->near == crew.hosts[device]->near; });

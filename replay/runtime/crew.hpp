@@ -10,6 +10,7 @@ struct Crew {
   std::vector<Worker> workers{};
   std::vector<const Host*> hosts{};
   std::size_t devices = 0;
+  std::size_t spare_cores = 0; ///< Those of the platform that are not workers.
 };
 
 /// A GPU listed under both CUDA and OpenCL works once. Without `cpus`, each device takes one core to drive it.

@@ -22,6 +22,7 @@ public:
   std::span<const TaskId> successors(TaskId task) const override { return workload_.successors[task]; }
   std::span<const Access> accesses(TaskId task) const override { return workload_.accesses[task]; }
   std::int32_t priority(TaskId task) const override { return workload_.tasks[task].priority; }
+  double submit_s(TaskId task) const override { return workload_.tasks[task].submit_s; }
   WorkerId bound_worker(TaskId task) const override { return costs_.bound_worker(task); }
   double duration(TaskId task, WorkerId worker) const override { return costs_.duration(task, worker); }
   std::span<const double> durations(TaskId task) const override { return costs_.durations(task); }

@@ -28,6 +28,8 @@ std::optional<std::size_t> core_workers(const Platform& platform, const Workload
                                         const ReplayOptions& options) {
   if (options.cpus || !workload.recording)
     return options.cpus;
+  if (platform.memory_nodes().size() - platform.hosts_of(HostKind::Ram).size() < workload.recording->devices)
+    return std::nullopt;
   return std::min(workload.recording->cores, platform.hosts_of(HostKind::Cpu).size());
 }
 
@@ -82,6 +84,13 @@ void count_tasks(const Workload& workload, const Costs& costs, Schedule& schedul
         schedule.workers[schedule.runs[extrapolated].worker].name));
 }
 
+void warn_of_missing_routes(const Paths& paths, Schedule& schedule) {
+  for (const Worker& worker : schedule.workers)
+    if ((paths.hops(0, worker.node).empty() || paths.hops(worker.node, 0).empty()) && worker.is_device)
+      schedule.warnings.push_back(
+          fmt::format("{} lacks a route to or from RAM; this run did not need it", worker.name));
+}
+
 void warn_of_full_ram(Schedule& schedule) {
   for (const NodeUse& node : schedule.nodes)
     if (node.capacity_bytes > 0 && node.peak_bytes > node.capacity_bytes)
@@ -112,6 +121,7 @@ Schedule replay(const Platform& platform, const KernelModels& kernels, const Wor
     runtime.run(*scheduler);
   }
   count_tasks(workload, costs, schedule);
+  warn_of_missing_routes(simulation.paths(), schedule);
   warn_of_full_ram(schedule);
   // A bound that the run meets exactly can come out a rounding error above it.
   const auto rounded = [&](double bound_s) {

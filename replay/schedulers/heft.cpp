@@ -60,7 +60,7 @@ public:
   Plan plan() {
     Plan plan;
     for (const TaskId task : by_upward_rank()) {
-      double ready_s = 0;
+      double ready_s = machine_.submit_s(task);
       for (const TaskId before : machine_.predecessors(task))
         ready_s = std::max(ready_s, ends_s_[before]);
       starts_s_[task] = ends_s_[task] = ready_s;

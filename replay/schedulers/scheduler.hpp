@@ -43,6 +43,8 @@ public:
   virtual std::span<const TaskId> successors(TaskId task) const = 0;
   virtual std::span<const Access> accesses(TaskId task) const = 0;
   virtual std::int32_t priority(TaskId task) const = 0;
+  /// The workload lets it be ready no earlier.
+  virtual double submit_s(TaskId task) const = 0;
   /// The one worker that the workload allows, or no_worker.
   virtual WorkerId bound_worker(TaskId task) const = 0;
   /// The expected duration, or `never` if the worker cannot run the task.

@@ -111,13 +111,12 @@ private:
     return static_cast<double>(bytes) > share * static_cast<double>(machine_.capacity(workers_[device].node));
   }
 
-  /// How long the tasks not yet placed should take: by their work, or by the pace so far if copies make that slower.
-  /// A run starts slowly, so that pace is blended with a fifth of the work at full speed.
+  /// How long the tasks not yet placed should take: by their work, or by the copies that such work has needed so far,
+  /// less each piece of data's first load. The clock would be a bad guide: every delay would excuse a longer one.
   double horizon_s() const {
-    const double full_pace = 1.0 / std::max<WorkerId>(devices_, 1);
-    const double assumed_s = (outlook_.work_done_s() + outlook_.work_left_s()) / 5 + 1e-12;
-    const double pace = (critical * machine_.now() + full_pace * assumed_s) / (outlook_.work_done_s() + assumed_s);
-    return outlook_.work_left_s() * std::max(pace, full_pace);
+    const double reloads_s = copied_s_ - machine_.copy_seconds(0, workers_[0].node, outlook_.data_bytes());
+    const double pace = reloads_s > 0 ? reloads_s / (outlook_.work_done_s() + 1e-12) : 0;
+    return outlook_.work_left_s() * std::max(pace, 1.0) / std::max<WorkerId>(devices_, 1);
   }
   bool is_critical(TaskId task, double delay_s = 0) const {
     return outlook_.path_s(task) + delay_s >= critical * horizon_s();
@@ -209,7 +208,10 @@ private:
       if (owners_[data] != no_worker)
         state.owned_bytes += machine_.bytes(data);
     }
+    const double backlog_s = machine_.backlog_s(workers_[worker].node);
     machine_.prefetch(task, worker, is_critical(task) ? 1 : 0);
+    if (worker < devices_)
+      copied_s_ += machine_.backlog_s(workers_[worker].node) - backlog_s;
   }
 
   /// A critical task does not wait for the cores, nor for the device's planned tasks.
@@ -309,6 +311,7 @@ private:
   bool fits_one_device_;
   std::vector<WorkerId> leaders_; ///< One worker of each group.
   std::size_t widest_pool_ = 0;
+  double copied_s_ = 0; ///< The time of all the prefetches to devices.
   Pool for_devices_;
   Pool for_cores_;
 };

@@ -8,6 +8,7 @@ namespace nodetwin::limits {
 inline constexpr std::size_t workers = 4096;
 inline constexpr std::size_t memory_nodes = 256;
 inline constexpr std::size_t tasks = 50'000'000;
+inline constexpr double seconds = 1e12;
 inline constexpr std::size_t nesting = 64;
 /// In one object of a JSON file that is read whole, which takes a time quadratic in its keys.
 inline constexpr std::size_t json_keys = 8192;

@@ -96,6 +96,9 @@ std::uint64_t parse_count(std::string_view text, const Location& where) {
 std::uint64_t parse_bytes(std::string_view text, const Location& where) {
   const double bytes = parse_quantity(text, where, "a size such as 4096, 32MiB or 2GB",
                                       [](std::string_view unit) { return prefixed(unit, "b"); });
+  if (const std::size_t unit = text.find_first_of("KMGTP");
+      unit != std::string_view::npos && text.substr(unit + 1) == "b")
+    throw InputError(where, fmt::format("{} could mean bits or bytes; write B for bytes", quote(text)));
   if (to_number(text) && bytes != std::floor(bytes))
     throw InputError(where, fmt::format("{} is not a whole number of bytes", quote(text)));
   return to_whole(bytes, text, where);

@@ -106,6 +106,9 @@ NodeId Paths::node(std::string_view name) const {
 }
 
 void Paths::require_route(NodeId src, NodeId dst) const {
+  if (src == dst && hops(src, dst).empty())
+    throw InputError(fmt::format(
+        "the source and the target are both {}, and this platform has no figure for copies within it", nodes_[src]));
   if (hops(src, dst).empty())
     throw InputError(fmt::format("no route leads from {} to {}; add one to the platform's XML, or calibrate again",
                                  nodes_[src], nodes_[dst]));

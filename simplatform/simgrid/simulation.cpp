@@ -1,5 +1,6 @@
 #include "simplatform/simgrid/simulation.hpp"
 
+#include "simplatform/base/limits.hpp"
 #include "simplatform/simgrid/network.hpp"
 #include "simplatform/simgrid/queues.hpp"
 
@@ -53,7 +54,7 @@ public:
       : paths(checked(platform)), network_(platform, paths), queues_(paths), last_ends_s_(paths.all().size(), -1) {}
 
   void at(double time, Action action) {
-    if (!(time < 1e12))
+    if (!(time < limits::seconds))
       throw InputError("the simulated time passes the limit of 1e12 seconds; check the sizes and durations");
     events_.push({std::max(time, now), ++events_made_, actions_.put(std::move(action))});
   }

@@ -113,7 +113,7 @@ const std::map<std::string_view, void (*)(const Text&, Warnings&)> named_parsers
        std::istringstream in(text.content);
        read_json_workload(in, text.file, warnings);
      }},
-    {"dot", [](const Text& text, Warnings&) { read_dot_workload(text); }},
+    {"dot", [](const Text& text, Warnings& warnings) { read_dot_workload(text, warnings); }},
     {"trace", parse_trace},
     {"generator", parse_generator},
     {"baseline",

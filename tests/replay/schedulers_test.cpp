@@ -76,6 +76,28 @@ BOOST_AUTO_TEST_CASE(the_given_order_is_kept_even_where_a_worker_must_wait) {
   BOOST_TEST(start_order(round_platform(2, 0), json, "eager") == "acb");
 }
 
+BOOST_AUTO_TEST_CASE(heft_fills_the_wait_for_a_submission_and_refuses_endless_tasks) {
+  BOOST_TEST(start_order(round_platform(1, 0),
+                         R"({"tasks": [{"id": "a", "seconds": 5, "submit_s": 5}, {"id": "b", "seconds": 4}]})",
+                         "heft") == "ba");
+  check_error(
+      [] {
+        start_order(round_platform(1, 0), R"({"tasks": [{"id": 1, "seconds": 1e308}, {"id": 2, "seconds": 1e308}]})",
+                    "heft");
+      },
+      ExitCode::BadInput, {"limit"});
+}
+
+BOOST_AUTO_TEST_CASE(twin_keeps_slow_cores_from_delaying_a_run_that_starts_slowly) {
+  for (const std::string workload :
+       {"cholesky:tiles=12,tile=2048", "lu:tiles=12,tile=2048,type=double", "cholesky:tiles=10"}) {
+    const auto makespan = [&](const std::string& options) {
+      return shell("nodetwin replay h100 --json " + workload + options).json()["makespan_s"].get<double>();
+    };
+    BOOST_TEST(makespan("") < 1.05 * makespan(" --cpus 0"), workload);
+  }
+}
+
 BOOST_AUTO_TEST_CASE(an_unknown_scheduler_is_refused_with_the_known_ones) {
   const std::string json = R"({"tasks": []})";
   check_error([&] { worker_of(json, "fifo"); }, ExitCode::BadInput, {"'fifo'", "dmdas"});

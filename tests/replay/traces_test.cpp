@@ -73,6 +73,7 @@ BOOST_FIXTURE_TEST_CASE(damaged_traces_are_refused, Trace) {
   fails("\n", "empty");
   fails("Handle: a0\nSize: 4\n", "not a StarPU tasks.rec");
   fails("<platform>\n\n", "not one of StarPU's");
+  fails(record(1, 1, 0, 1, "SubmitTime: 50\n"), "before it is submitted");
   fails(record(1, 1, 2, 1), "ends before it starts");
   fails(record(1, 1, 0, 1, "DependsOn: 7\n"), "cut short");
   fails(record(1, 1, 0, 1) + record(5, 1, 1, 2), "cut short");

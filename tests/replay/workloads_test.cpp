@@ -69,10 +69,24 @@ BOOST_AUTO_TEST_CASE(a_cycle_is_named_without_the_tasks_that_only_hang_on_it) {
           {"cycle: 'a' -> 'b' -> 'a';"});
 }
 
+Workload parse_dot(const std::string& dot, Warnings warnings = {}) {
+  return read_dot_workload({"g.dot", dot}, warnings);
+}
+
+BOOST_AUTO_TEST_CASE(dot_takes_unquoted_exponents_and_groups_and_warns_of_a_node_without_a_size) {
+  Warnings warnings;
+  const Workload workload = read_dot_workload(
+      {"g.dot", R"(digraph { a [size=1e10, label="=1 {"]; subgraph s { b [size=2.5E+9] } a -> {b c} /* { */ })"},
+      warnings);
+  BOOST_TEST(workload.types[workload.tasks[0].type].flops == 1e10);
+  BOOST_TEST(workload.types[workload.tasks[1].type].flops == 2.5e9);
+  BOOST_TEST(predecessors_of(workload, "c") == "a");
+  BOOST_TEST(contains(warnings.at(0), "'c'"));
+}
+
 BOOST_AUTO_TEST_CASE(dot_nodes_take_their_flops_and_edges_carry_their_bytes) {
-  const Workload workload =
-      read_dot_workload({"g.dot", R"(digraph G { a [size="2e9"]; b [size=4000000000]; c [size=0]; end;
-                                                 a -> b [size="1000"]; a -> c [size="-1"]; })"});
+  const Workload workload = parse_dot(R"(digraph G { a [size="2e9"]; b [size=4000000000]; c [size=0]; end;
+                                                 a -> b [size="1000"]; a -> c [size="-1"]; })");
   BOOST_TEST(workload.data.size() == 1U);
   BOOST_TEST(predecessors_of(workload, "end") == "b c");
   BOOST_TEST(replay_checked(round_platform(2, 0), workload, {})["makespan_s"] == 3.0);
@@ -80,10 +94,11 @@ BOOST_AUTO_TEST_CASE(dot_nodes_take_their_flops_and_edges_carry_their_bytes) {
 
 BOOST_AUTO_TEST_CASE(bad_dot_is_refused) {
   const auto dot_fails = [](const std::string& dot, const std::string& part) {
-    check_error([&] { read_dot_workload({"g.dot", dot}); }, ExitCode::BadInput, {"g.dot", part});
+    check_error([&] { parse_dot(dot); }, ExitCode::BadInput, {"g.dot", part});
   };
   dot_fails("digraph { a [size=1]; a -> b; b -> a }", "cycle");
   dot_fails("digraph { a [size=1]; a -> ", "truncated");
+  dot_fails("digraph { a [size=10GF] }", "10GF");
   dot_fails("graph { a -- b }", "digraph");
   dot_fails("digraph { a [size=\"1,5\"] }", "comma");
   dot_fails("digraph " + std::string(100'000, '{'), "limit");
