@@ -73,6 +73,22 @@ Outlook::Outlook(const MachineState& machine)
     ranks_[task] = static_cast<std::uint32_t>(tasks_.size());
     tasks_.push_back(task);
   }
+  bound_blocked_work();
+}
+
+/// The sum over the successors counts a shared descendant many times; but no descendant is more critical than the task.
+void Outlook::bound_blocked_work() {
+  blocked_s_.assign(ranks_.size(), static_cast<float>(work_s_));
+  double less_critical_s = 0;
+  for (std::size_t rank = tasks_.size(); rank-- > 0; less_critical_s += fastest_s_[tasks_[rank]])
+    blocked_s_[tasks_[rank]] = static_cast<float>(less_critical_s);
+  const std::span<const TaskId> tasks = machine_.tasks();
+  for (std::size_t index = tasks.size(); index-- > 0;) {
+    double sum_s = 0;
+    for (const TaskId after : machine_.successors(tasks[index]))
+      sum_s += fastest_s_[after] + blocked_s_[after];
+    blocked_s_[tasks[index]] = std::min(blocked_s_[tasks[index]], static_cast<float>(sum_s));
+  }
 }
 
 void Outlook::placed(TaskId task) {

@@ -19,6 +19,9 @@ public:
   std::uint32_t rank(TaskId task) const { return ranks_[task]; }
   TaskId task(std::uint32_t rank) const { return tasks_[rank]; }
 
+  /// An upper bound on the work that depends on the task.
+  double blocked_s(TaskId task) const { return blocked_s_[task]; }
+
   /// Counted over the tasks that are not placed yet.
   std::uint32_t uses_left(DataId data) const { return uses_left_[data]; }
   std::uint32_t writes_left(DataId data) const { return writes_left_[data]; }
@@ -32,9 +35,12 @@ public:
   double break_even_speedup() const { return break_even_speedup_; }
 
 private:
+  void bound_blocked_work();
+
   const MachineState& machine_;
   std::vector<double> fastest_s_;
   std::vector<double> paths_s_;
+  std::vector<float> blocked_s_;
   std::vector<std::uint32_t> ranks_;
   std::vector<TaskId> tasks_;
   std::vector<std::uint32_t> uses_left_;

@@ -13,7 +13,7 @@ namespace {
 ///
 /// A device keeps a few tasks planned and prefetched. It prefers those whose data it holds, and starts on new data only
 /// while its memory has room, so that a large problem is worked through in blocks. A core takes what a device speeds up
-/// least, and only if that cannot delay the end of the run.
+/// least, and only if that should not delay the end of the run.
 class Twin final : public Scheduler {
 public:
   explicit Twin(MachineState& machine)
@@ -31,6 +31,7 @@ public:
     if (pool == nullptr)
       return place_at_once(task);
     pool->insert(outlook_.rank(task));
+    pooled_s_ += outlook_.fastest_s(task);
     widest_pool_ = std::max(widest_pool_, pool->size());
     return no_worker;
   }
@@ -41,6 +42,7 @@ public:
     while (const Choice choice = workers_[worker].is_device ? next_for_device(worker) : next_for_core(worker)) {
       const TaskId task = outlook_.task(*choice.at);
       choice.pool->erase(choice.at);
+      pooled_s_ -= outlook_.fastest_s(task);
       plan(task, worker);
     }
     const Choice choice = cheapest(planned, [&](TaskId task, double best) {
@@ -118,6 +120,11 @@ private:
     const double pace = reloads_s > 0 ? reloads_s / (outlook_.work_done_s() + 1e-12) : 0;
     return outlook_.work_left_s() * std::max(pace, 1.0) / std::max<WorkerId>(devices_, 1);
   }
+  /// Whether the devices have other work for at least half the time that a core would hold the task.
+  bool is_covered(TaskId task, double core_s) const {
+    const double other_s = std::max(outlook_.work_left_s() - outlook_.blocked_s(task), pooled_s_);
+    return core_s / 2 * outlook_.work_left_s() <= other_s * horizon_s();
+  }
   bool is_critical(TaskId task, double delay_s = 0) const {
     return outlook_.path_s(task) + delay_s >= critical * horizon_s();
   }
@@ -154,7 +161,8 @@ private:
     if (cores.cost_s <= devices.cost_s)
       return cores.is_even() ? &for_cores_ : nullptr;
     if (cores.is_even() && cores.fastest_s < safety * outlook_.break_even_speedup() * devices.fastest_s &&
-        2 * cores.fastest_s + outlook_.path_s(task) < safety * horizon_s() && !is_fine_grained(task))
+        2 * cores.fastest_s + outlook_.path_s(task) < safety * horizon_s() && is_covered(task, cores.fastest_s) &&
+        !is_fine_grained(task))
       return &for_cores_;
     return devices.is_even() ? &device_pool_for(task, copies) : nullptr;
   }
@@ -290,7 +298,7 @@ private:
       const double fastest_s = std::max(outlook_.fastest_s(task), 1e-12);
       const double seconds = machine_.duration(task, core);
       const double spare_s = allowed_s - (seconds + outlook_.path_s(task) - fastest_s);
-      if (!(spare_s >= 0) || seconds / fastest_s >= best)
+      if (!(spare_s >= 0) || seconds / fastest_s >= best || !is_covered(task, seconds))
         return never;
       const double fetch_s = copy_s(task, core);
       return 2 * fetch_s > spare_s || (fits_one_device_ && fetch_s > 3 * fastest_s) ? never
@@ -311,6 +319,7 @@ private:
   bool fits_one_device_;
   std::vector<WorkerId> leaders_; ///< One worker of each group.
   std::size_t widest_pool_ = 0;
+  double pooled_s_ = 0; ///< The work of the tasks in pools.
   double copied_s_ = 0; ///< The time of all the prefetches to devices.
   Pool for_devices_;
   Pool for_cores_;

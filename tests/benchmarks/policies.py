@@ -5,8 +5,8 @@ from statistics import geometric_mean
 
 from harness import Bench
 
-# The policy's constants were chosen on the first size of each workload, and never on the other two.
-SIZES = {"cholesky": (24, 16, 40), "lu": (18, 12, 30), "gemm": (12, 8, 20), "stencil": (12, 8, 24)}
+# The policy's constants were chosen on the first three sizes of each workload, and never on the last two.
+SIZES = {"cholesky": (16, 24, 40, 20, 32), "lu": (12, 18, 30, 15, 24), "gemm": (8, 12, 20, 10, 16), "stencil": (8, 12, 24, 10, 16)}
 MATRICES = {"cholesky": 0.52, "lu": 1, "gemm": 3, "stencil": 2}
 # StarPU's sample machines have Cholesky's models only, and h800x8 has none: the times given here are assumptions.
 STARPU_KERNELS = {"lu": ",getrf=chol_model_potrf", "stencil": ",cpu=3ms,cuda=0.15ms"}
@@ -38,7 +38,7 @@ def compare(bench: Bench) -> None:
         print(f"{name:9}" + "   ".join(cells))
     for title, keys in {"all": list(gains), "own memory": [key for key in gains if not key[2]],
                         "half the data": [key for key in gains if key[2]],
-                        "sizes not tuned on": [key for key in gains if key[3] != SIZES[key[1]][0]]}.items():
+                        "sizes not tuned on": [key for key in gains if key[3] in SIZES[key[1]][3:]]}.items():
         print(f"{title:19}{geometric_mean(gains[key] for key in keys):.3f} over {len(keys)} runs")
     losses = sorted((gain, key) for key, gain in gains.items() if gain < 0.98)
     print(f"twin loses over 2% in {len(losses)}; worst: " + ", ".join(f"{gain:.2f} {key}" for gain, key in losses[:4]))
