@@ -37,6 +37,10 @@ endif()
 
 if(NODETWIN_FUZZ)
   add_compile_options(-fsanitize=fuzzer-no-link)
+  if(NOT CMAKE_BUILD_TYPE STREQUAL "Fuzz")
+    # This tree also runs the tests, which tracing every comparison would slow several times.
+    add_compile_options(-fno-sanitize-coverage=trace-cmp,stack-depth,indirect-calls)
+  endif()
 endif()
 
 # The programs find their platforms in the build tree as they do once installed.

@@ -22,6 +22,10 @@ function(nodetwin_tests name)
     string(REGEX REPLACE "_test$" "" short "${suite}")
     add_test(NAME ${name}.${short} COMMAND ${name}_tests --run_test=${suite} --log_level=message)
     set_tests_properties(${name}.${short} PROPERTIES TIMEOUT 600 SKIP_REGULAR_EXPRESSION "SKIPPED: ")
+    if(NODETWIN_SANITIZE)
+      # hwloc's PCI plugin leaks 1 KiB and is then unloaded, so no suppression can name it.
+      set_tests_properties(${name}.${short} PROPERTIES ENVIRONMENT HWLOC_PLUGINS_BLACKLIST=hwloc_pci)
+    endif()
   endforeach()
 endfunction()
 

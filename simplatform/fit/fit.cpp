@@ -2,7 +2,7 @@
 
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/fit/sharing.hpp"
-#include "simplatform/formats/platform_xml_props.hpp"
+#include "simplatform/model/props.hpp"
 
 #include <fmt/format.h>
 

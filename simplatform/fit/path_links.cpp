@@ -2,8 +2,8 @@
 
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/base/units.hpp"
-#include "simplatform/formats/platform_xml_props.hpp"
 #include "simplatform/model/paths.hpp"
+#include "simplatform/model/props.hpp"
 
 #include <algorithm>
 

@@ -1,8 +1,8 @@
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/platform_xml.hpp"
-#include "simplatform/formats/platform_xml_props.hpp"
 #include "simplatform/formats/xml_file.hpp"
+#include "simplatform/model/props.hpp"
 
 #include <fmt/core.h>
 

@@ -1,5 +1,5 @@
 #include "simplatform/formats/platform_xml.hpp"
-#include "simplatform/formats/platform_xml_props.hpp"
+#include "simplatform/model/props.hpp"
 
 #include <fmt/core.h>
 #include <pugixml.hpp>

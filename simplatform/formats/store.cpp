@@ -2,7 +2,7 @@
 
 #include "simplatform/base/text.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "simplatform/formats/platform_xml_props.hpp"
+#include "simplatform/model/props.hpp"
 
 #include <fmt/core.h>
 

@@ -24,7 +24,8 @@ BOOST_AUTO_TEST_CASE(includes_follow_the_order_of_the_architecture_page) {
   const Text page = read_text(source_dir() / "docs/architecture.md");
   std::vector<std::string_view> folders;
   for (const Line& line : split_lines(page.content))
-    if (line.text.starts_with("| `") && fs::is_directory(source_dir() / split(line.text, "|` ").front()))
+    if (line.text.starts_with("| `") && contains(line.text, "/") &&
+        fs::exists(source_dir() / split(line.text, "|` ").front()))
       folders.push_back(split(line.text, "|` ").front());
   const auto rank_of = [&](std::string_view file) {
     return std::ranges::find_if(folders, [&](std::string_view folder) { return file.starts_with(folder); }) -

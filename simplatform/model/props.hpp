@@ -2,7 +2,7 @@
 
 #include <string_view>
 
-/// The <prop> ids of platform.xml, shared by its reader and its writer.
+/// The <prop> ids of platform.xml.
 namespace nodetwin::prop {
 
 inline constexpr std::string_view format = "nodetwin.format";
