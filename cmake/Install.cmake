@@ -21,7 +21,7 @@ if(NODETWIN_SIMULATOR)
   nodetwin_install_program(nodetwin simulator)
   install(TARGETS simplatform nodetwin-plugin EXPORT nodetwin LIBRARY DESTINATION "${CMAKE_INSTALL_LIBDIR}")
   foreach(header simplatform/simplatform.hpp simplatform/base/error.hpp replay/schedulers/scheduler.hpp
-                 replay/workload/access.hpp)
+                 replay/workload/access.hpp replay/tasks/schedulers/scheduler.hpp replay/tasks/graph/access.hpp)
     get_filename_component(folder "${header}" DIRECTORY)
     install(FILES "${header}" DESTINATION "${CMAKE_INSTALL_INCLUDEDIR}/nodetwin/${folder}")
   endforeach()

@@ -3,7 +3,7 @@ set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS graph regex)
 
 # Object files, because schedulers and commands register themselves and nothing else names them.
-nodetwin_sources(sources workload readers generators runtime schedulers study report)
+nodetwin_sources(sources run tasks streams study report)
 add_library(nodetwin_replay OBJECT ${sources})
 target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid Boost::graph Boost::regex ${CMAKE_DL_LIBS})
 

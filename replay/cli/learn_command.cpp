@@ -1,5 +1,5 @@
-#include "replay/readers/load_workload.hpp"
 #include "replay/study/learn.hpp"
+#include "replay/tasks/readers/load_workload.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/runtime/options.hpp"
+#include "replay/tasks/runtime/options.hpp"
 
 /// The flags that `replay` and `sweep` share. Empty text stands for a flag that was not given.
 namespace nodetwin {

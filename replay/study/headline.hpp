@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/runtime/schedule.hpp"
+#include "replay/tasks/runtime/schedule.hpp"
 #include "simplatform/base/json.hpp"
 
 namespace nodetwin {

@@ -1,7 +1,7 @@
 #include "replay/study/learn.hpp"
 
-#include "replay/runtime/crew.hpp"
-#include "replay/workload/statistics.hpp"
+#include "replay/tasks/graph/statistics.hpp"
+#include "replay/tasks/runtime/crew.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/workload/workload.hpp"
+#include "replay/tasks/graph/workload.hpp"
 
 namespace nodetwin {
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/runtime/replay.hpp"
+#include "replay/tasks/runtime/replay.hpp"
 
 namespace nodetwin {
 

@@ -1,9 +1,9 @@
 #include "replay/study/sweep_plan.hpp"
 
-#include "replay/readers/load_workload.hpp"
 #include "replay/study/digest.hpp"
 #include "replay/study/headline.hpp"
 #include "replay/study/settings.hpp"
+#include "replay/tasks/readers/load_workload.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
 

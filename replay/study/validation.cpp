@@ -1,7 +1,7 @@
 #include "replay/study/validation.hpp"
 
-#include "replay/readers/json_reader.hpp"
-#include "replay/runtime/replay.hpp"
+#include "replay/tasks/readers/json_reader.hpp"
+#include "replay/tasks/runtime/replay.hpp"
 #include "simplatform/base/isolated.hpp"
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/base/text.hpp"

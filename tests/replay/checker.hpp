@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/runtime/schedule.hpp"
-#include "replay/workload/workload.hpp"
+#include "replay/tasks/graph/workload.hpp"
+#include "replay/tasks/runtime/schedule.hpp"
 
 namespace nodetwin::testing {
 

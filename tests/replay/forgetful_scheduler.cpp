@@ -1,4 +1,4 @@
-#include "replay/schedulers/scheduler.hpp"
+#include "replay/tasks/schedulers/scheduler.hpp"
 
 /// Loses every task.
 class Forgetful final : public nodetwin::Scheduler {

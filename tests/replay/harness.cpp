@@ -1,6 +1,6 @@
 #include "tests/replay/harness.hpp"
 
-#include "replay/readers/json_reader.hpp"
+#include "replay/tasks/readers/json_reader.hpp"
 #include "simplatform/base/isolated.hpp"
 #include "tests/replay/checker.hpp"
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/runtime/replay.hpp"
+#include "replay/tasks/runtime/replay.hpp"
 #include "tests/support/support.hpp"
 
 namespace nodetwin::testing {

@@ -1,4 +1,4 @@
-#include "replay/schedulers/registry.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
 #include "simplatform/base/isolated.hpp"
 #include "tests/replay/checker.hpp"
 #include "tests/replay/harness.hpp"

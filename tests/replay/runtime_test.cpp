@@ -1,4 +1,4 @@
-#include "replay/generators/generators.hpp"
+#include "replay/tasks/generators/generators.hpp"
 #include "tests/replay/harness.hpp"
 
 using namespace nodetwin;

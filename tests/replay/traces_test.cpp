@@ -1,5 +1,5 @@
-#include "replay/readers/load_workload.hpp"
 #include "replay/study/learn.hpp"
+#include "replay/tasks/readers/load_workload.hpp"
 #include "tests/replay/harness.hpp"
 
 #include <fmt/core.h>

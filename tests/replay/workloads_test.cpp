@@ -1,5 +1,5 @@
-#include "replay/generators/generators.hpp"
-#include "replay/readers/dot_reader.hpp"
+#include "replay/tasks/generators/generators.hpp"
+#include "replay/tasks/readers/dot_reader.hpp"
 #include "tests/replay/harness.hpp"
 
 #include <algorithm>

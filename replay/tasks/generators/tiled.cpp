@@ -1,0 +1,82 @@
+#include "replay/tasks/generators/tiled.hpp"
+
+#include "simplatform/base/limits.hpp"
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <cmath>
+
+namespace nodetwin {
+
+Tiled::Tiled(const std::string& text) : builder(text, WorkloadBuilder::Dependencies::FromAccesses), where_{text} {
+  const std::size_t colon = std::min(text.find(':'), text.size() - 1);
+  for (const std::string_view setting : split(std::string_view(text).substr(colon + 1), ",;")) {
+    const std::size_t equals = setting.find('=');
+    if (equals == std::string_view::npos)
+      throw InputError(where_, fmt::format("{} is not KEY=VALUE, such as tiles=20", quote(setting)));
+    const std::string key = to_lower(trim(setting.substr(0, equals)));
+    if (!options_.emplace(key, trim(setting.substr(equals + 1))).second)
+      throw InputError(where_, fmt::format("{} is given twice", quote(key)));
+  }
+  tiles = count_option("tiles", 10);
+  side_ = static_cast<std::uint64_t>(count_option("tile", 960));
+  const std::string type = to_lower(option("type").value_or("float"));
+  if (type != "float" && type != "double")
+    throw InputError(where_, fmt::format("type {} is not float or double", quote(type)));
+  prefix_ = option("prefix").value_or(type == "float" ? "s" : "d");
+  if (side_ > 1U << 16U)
+    throw InputError(where_, "a tile has at most 65536 rows");
+  tile_ = {side_ * side_ * (type == "float" ? 4 : 8), builder.place("RAM"),
+           parse_memory_kind(option("memory").value_or("pinned"), where_)};
+  for (const HostKind kind : {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
+    if (const std::optional<std::string> seconds = option(to_lower(to_string(kind))))
+      seconds_.push_back({builder.place(to_string(kind)), parse_seconds(*seconds, where_)});
+}
+
+std::optional<std::string> Tiled::option(const std::string& key) {
+  known_.insert(key);
+  const auto found = options_.find(key);
+  return found == options_.end() ? std::nullopt : std::optional(found->second);
+}
+
+int Tiled::count_option(const std::string& key, int fallback) {
+  const std::optional<std::string> text = option(key);
+  const std::uint64_t count = text ? parse_count(*text, where_) : static_cast<std::uint64_t>(fallback);
+  if (count == 0)
+    throw InputError(where_, key + " must be 1 or more");
+  if (count > limits::tasks)
+    throw InputError(where_, fmt::format("{}={} is past the limit of {}", key, count, limits::tasks));
+  return static_cast<int>(count);
+}
+
+std::uint32_t Tiled::kernel(const std::string& name, std::size_t tiles_used, double flops, int power) {
+  return builder.type({.kernel = builder.kernel(option(name).value_or(prefix_ + name)),
+                       .bytes = tiles_used * tile_.bytes,
+                       .flops = flops * std::pow(static_cast<double>(side_), power)},
+                      seconds_);
+}
+
+void Tiled::expect_tasks(double count) const {
+  for (const auto& [key, value] : options_)
+    if (!known_.contains(key))
+      throw InputError(where_, fmt::format("unknown option {}; there are {}", quote(key), fmt::join(known_, ", ")));
+  if (count > limits::tasks)
+    throw InputError(where_, fmt::format("its {:.0f} tasks are past the limit of {}", count, limits::tasks));
+}
+
+DataId Tiled::add_tile(std::string_view name, int row, int column) {
+  return builder.add_data(fmt::format("{}_{}_{}", name, row, column), tile_);
+}
+
+DataId Tiled::add_matrix(std::string_view name, int rows, int columns) {
+  const DataId first = add_tile(name, 0, 0);
+  for (int index = 1; index < rows * columns; ++index)
+    add_tile(name, index / columns, index % columns);
+  return first;
+}
+
+void Tiled::wont_use(DataId tile, int row, int column) {
+  add("wont_use", {.kind = TaskKind::WontUse}, {{tile, Mode::Read}}, row, column);
+}
+
+} // namespace nodetwin

@@ -1,0 +1,57 @@
+#pragma once
+
+#include "replay/tasks/graph/builder.hpp"
+
+#include <fmt/format.h>
+
+#include <set>
+
+namespace nodetwin {
+
+/// What the generators share: their options, and square tiles worked on by named kernels.
+class Tiled {
+public:
+  explicit Tiled(const std::string& text);
+
+  /// Each option must be asked for before expect_tasks().
+  std::optional<std::string> option(const std::string& key);
+  int count_option(const std::string& key, int fallback);
+  /// A kernel on `tiles` tiles that takes `flops` times tile^`power` operations. Its name in the models is the prefix
+  /// and `name`, unless the option `name` gives another.
+  std::uint32_t kernel(const std::string& name, std::size_t tiles, double flops, int power = 3);
+  /// Refuses unknown options, and more tasks than the limit.
+  void expect_tasks(double count) const;
+
+  /// `rows` by `columns` tiles in RAM, row by row; returns the first.
+  DataId add_matrix(std::string_view name, int rows, int columns);
+  DataId add_tile(std::string_view name, int row, int column);
+
+  template <class... Indices>
+  void add(std::string_view name, const Task& task, std::initializer_list<Access> accesses, Indices... indices) {
+    name_.assign(name);
+    ((name_ += '_', name_ += fmt::format_int(indices).c_str()), ...);
+    builder.add_task(name_, task, accesses);
+  }
+  void wont_use(DataId tile, int row, int column);
+
+  WorkloadBuilder builder;
+  int tiles = 0; ///< Along one side.
+
+private:
+  Location where_;
+  std::map<std::string, std::string> options_;
+  std::set<std::string> known_;
+  std::string prefix_;
+  std::uint64_t side_ = 0;
+  Data tile_;
+  std::vector<GivenSeconds> seconds_;
+  std::string name_;
+};
+
+void generate_cholesky(Tiled& tiled);
+void generate_lu(Tiled& tiled);
+void generate_gemm(Tiled& tiled);
+void generate_stencil(Tiled& tiled);
+void generate_pipeline(Tiled& tiled);
+
+} // namespace nodetwin

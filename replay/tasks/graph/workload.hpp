@@ -1,0 +1,108 @@
+#pragma once
+
+#include "replay/tasks/graph/access.hpp"
+#include "replay/tasks/graph/names.hpp"
+#include "simplatform/model/kernels.hpp"
+
+#include <span>
+
+/// A task graph with its data, in flat arrays. It names hosts and kernels, but belongs to no platform.
+namespace nodetwin {
+
+/// An index into Workload::places: a host or a kind of host. Place 0 is the empty name, and means none.
+using PlaceId = std::uint32_t;
+
+/// Lists of varying length, one after the other.
+template <class Item>
+struct Lists {
+  std::vector<Item> items{};
+  std::vector<std::uint32_t> starts{0};
+
+  std::span<const Item> operator[](std::size_t index) const {
+    return {items.data() + starts[index], items.data() + starts[index + 1]};
+  }
+  /// Ends the list made of the items added since the last call.
+  void close() { starts.push_back(static_cast<std::uint32_t>(items.size())); }
+};
+
+struct Data {
+  std::uint64_t bytes = 0;
+  PlaceId home = 0; ///< Where it is valid at the start. With none, its first use costs no copy.
+  MemoryKind memory = MemoryKind::Pinned;
+  std::uint32_t line = 0; ///< In the workload's file.
+};
+
+/// What decides a task's duration; shared by the tasks that agree on all of it.
+struct TaskType {
+  std::uint32_t kernel = 0; ///< An index into Workload::kernels; 0 is the empty name.
+  std::optional<std::uint32_t> footprint{};
+  std::uint64_t bytes = 0; ///< Of its data, less the scratch space: the size that models go by.
+  double flops = 0;
+  std::uint64_t scratch_bytes = 0;
+  bool timed_by_flops = false; ///< Takes flops / the host's speed.
+};
+
+struct GivenSeconds {
+  PlaceId place = 0; ///< With none, any worker.
+  double seconds = 0;
+};
+
+enum class TaskKind : std::uint8_t {
+  Compute, ///< The only kind that runs on a worker.
+  Copy,    ///< Of its one access, to the memory node `on`.
+  Sync,    ///< Takes no time; carries dependencies.
+  WontUse, ///< A hint that its one access can be written back and evicted.
+  Merge,   ///< Gathers the partial results of its one access, after a run of Reduce accesses.
+};
+
+struct Task {
+  TaskKind kind = TaskKind::Compute;
+  std::uint32_t stream = 0; ///< Numbered from 1 in the order of first use; 0 for none.
+  std::uint32_t type = 0;
+  std::int32_t priority = 0;
+  PlaceId on = 0;
+  std::uint32_t line = 0; ///< In the workload's file.
+  double submit_s = 0;    ///< It cannot be ready earlier.
+};
+
+/// Where and when a task of a trace really ran. Times count from the first task's start.
+struct RecordedRun {
+  bool on_device = false;
+  std::uint32_t index = 0; ///< Among the cores, or among the devices.
+  double start_s = 0;
+  double end_s = 0;
+};
+
+struct Recording {
+  std::vector<RecordedRun> runs{}; ///< By task; only those of kind Compute count.
+  std::size_t cores = 0;
+  std::size_t devices = 0;
+  double span_s = 0;     ///< From the first task's start to the last task's end.
+  Overheads overheads{}; ///< What its runtime typically spent between two submissions, and before a task.
+};
+
+struct Workload {
+  std::string source{}; ///< Its file, or its generator's text.
+  Names places{};
+  Names kernels{};
+
+  std::vector<Data> data{};
+  Names data_names{};
+
+  std::vector<TaskType> types{};
+  Lists<GivenSeconds> seconds{}; ///< By type.
+
+  std::vector<Task> tasks{};
+  Names task_names{};
+  Lists<Access> accesses{}; ///< By task; each names a piece of data once.
+  Lists<TaskId> predecessors{};
+  Lists<TaskId> successors{};
+  std::vector<TaskId> order{}; ///< Every task, after its predecessors.
+
+  std::optional<Recording> recording{};
+
+  std::string_view kernel_of(TaskId task) const { return kernels[types[tasks[task].type].kernel]; }
+  Location where(TaskId task) const { return {source, tasks[task].line}; }
+};
+
+} // namespace nodetwin

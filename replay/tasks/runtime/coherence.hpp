@@ -1,0 +1,76 @@
+#pragma once
+
+#include "replay/tasks/runtime/mover.hpp"
+
+#include <boost/container/small_vector.hpp>
+
+#include <deque>
+
+namespace nodetwin {
+
+/// 0 means none.
+using ClaimId = std::uint32_t;
+
+/// Gives tasks their data. A task claims its data on a node; the claim gets memory, then valid inputs; the task runs
+/// between begin() and release(), and its writes invalidate every other copy.
+///
+/// Claims on a node get their memory in order, each all at once, so that they cannot starve each other.
+class Coherence {
+public:
+  Coherence(const Workload& workload, Memory& memory, Mover& mover);
+
+  /// `owner` comes back through woken() whenever is_ready() may have changed.
+  ClaimId claim(TaskId task, NodeId node, std::uint32_t owner, const Issue& issue = {});
+  bool is_ready(ClaimId id);
+  void begin(ClaimId id);
+  void release(ClaimId id);
+
+  void prefetch(TaskId task, NodeId node, std::int32_t priority);
+  void evict_first(DataId data);
+  void write_back_when_idle(DataId data);
+
+  /// Wakes the claims that wait for this data.
+  void data_changed(DataId data);
+  /// Hands out memory and starts copies, until nothing more can be done at this instant.
+  void settle();
+  std::vector<std::uint32_t>& woken() { return woken_; }
+
+private:
+  struct Use {
+    ReplicaId replica;
+    Mode mode;
+  };
+  struct Claim {
+    TaskId task = no_task;
+    NodeId node = 0;
+    std::uint32_t owner = 0;
+    Issue issue{};
+    boost::container::small_vector<Use, 6> uses{};
+    std::uint64_t scratch_bytes = 0;
+    bool pinned = false;
+    bool reserved = false;
+    bool waiting = false;
+    ClaimId next_waiter = 0;
+  };
+  static constexpr NodeId not_prefetched = UINT16_MAX;
+
+  DataId partial_of(DataId whole, NodeId node);
+  void pin(Claim& claim);
+  bool reserve(Claim& claim);
+  void serve(NodeId node);
+  void fetch(const Claim& claim, ReplicaId replica);
+  void invalidate(DataId data, ReplicaId kept);
+  void forget_prefetch(TaskId task);
+
+  const Workload& workload_;
+  Memory& memory_;
+  Mover& mover_;
+  std::vector<Claim> claims_{1};
+  std::vector<ClaimId> free_claims_;
+  std::vector<std::deque<ClaimId>> unreserved_; ///< By node.
+  std::vector<NodeId> prefetched_;              ///< By task.
+  std::map<std::pair<DataId, NodeId>, DataId> partials_;
+  std::vector<std::uint32_t> woken_;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,73 @@
+#include "replay/tasks/runtime/machine_view.hpp"
+
+#include <algorithm>
+
+namespace nodetwin {
+
+MachineView::MachineView(const Simulation& simulation, const Workload& workload, const Crew& crew, const Costs& costs,
+                         const Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed)
+    : workload_(workload), crew_(crew), costs_(costs), memory_(memory), mover_(mover), coherence_(coherence),
+      seed_(seed), estimates_(memory.node_count()), present_(memory.node_count()) {
+  for (const Worker& worker : crew.workers)
+    if (std::ranges::find(worker_nodes_, worker.node) == worker_nodes_.end())
+      worker_nodes_.push_back(worker.node);
+  const Paths& paths = simulation.paths();
+  for (NodeId src = 0; src < node_count(); ++src)
+    for (NodeId dst = 0; dst < node_count(); ++dst) {
+      const std::span<const std::uint32_t> hops = paths.hops(src, dst);
+      const bool own_link = is_device(paths.kind(src)) && is_device(paths.kind(dst)) && hops.size() == 1 &&
+                            paths.all()[hops.front()].links.size() == 1;
+      pessimism_.push_back(2.0 * static_cast<double>(own_link ? 1 : std::max<std::size_t>(crew.devices, 1)));
+    }
+}
+
+std::uint64_t MachineView::missing_bytes(TaskId task, std::size_t node) const {
+  std::uint64_t missing = 0;
+  for (const auto& [data, mode] : workload_.accesses[task])
+    if (reads(mode) && !is_valid(data, node))
+      missing += bytes(data);
+  return missing;
+}
+
+std::span<const double> MachineView::transfer_estimates(TaskId task, Estimate estimate) const {
+  std::ranges::fill(estimates_, 0.0);
+  for (const auto& [data, mode] : workload_.accesses[task]) {
+    if (!reads(mode))
+      continue;
+    for (const NodeId node : worker_nodes_)
+      present_[node] = 0;
+    for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next)
+      if (memory_[id].valid || memory_[id].is_coming())
+        present_[memory_[id].node] = 1;
+    for (const NodeId node : worker_nodes_)
+      if (present_[node] == 0)
+        estimates_[node] += fetch_estimate(data, node, estimate);
+  }
+  return estimates_;
+}
+
+double MachineView::transfer_estimate(TaskId task, std::size_t node, Estimate estimate) const {
+  double seconds = 0;
+  for (const auto& [data, mode] : workload_.accesses[task])
+    if (const Replica& replica = memory_[memory_.find(data, node)];
+        reads(mode) && !replica.valid && !replica.is_coming())
+      seconds += fetch_estimate(data, static_cast<NodeId>(node), estimate);
+  return seconds;
+}
+
+double MachineView::fetch_estimate(DataId data, NodeId node, Estimate estimate) const {
+  const ReplicaId source = mover_.source(data, node);
+  if (source == 0)
+    return 0;
+  const NodeId from = memory_[source].node;
+  const auto& [latency_s, seconds_per_byte] = mover_.line(from, node);
+  const double factor = estimate == Estimate::StarPU ? pessimism_[from * node_count() + node] : 1;
+  return latency_s + static_cast<double>(bytes(data)) * seconds_per_byte * factor;
+}
+
+double MachineView::copy_seconds(std::size_t src, std::size_t dst, std::uint64_t bytes) const {
+  const auto& [latency_s, seconds_per_byte] = mover_.line(src, dst);
+  return src == dst ? 0 : latency_s + static_cast<double>(bytes) * seconds_per_byte;
+}
+
+} // namespace nodetwin

@@ -1,0 +1,108 @@
+#pragma once
+
+#include "replay/tasks/runtime/memory.hpp"
+#include "replay/tasks/runtime/worklist.hpp"
+#include "simplatform/model/kernels.hpp"
+#include "simplatform/simgrid/simulation.hpp"
+
+#include <queue>
+
+namespace nodetwin {
+
+/// When, and on which stream, a program queued an explicit copy. See Request.
+struct Issue {
+  double at_s = never;
+  std::optional<std::uint32_t> stream{};
+};
+
+/// Turns requests for replicas into copies: it picks the source, stages through RAM, keeps prefetches behind demands,
+/// and evicts to make room.
+class Mover {
+public:
+  /// `arrived` is called when a copy of the data has ended, and must lead to a call of pump().
+  Mover(Simulation& simulation, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
+        std::function<void(DataId)> arrived);
+
+  struct Reason {
+    Urgency urgency = Urgency::Demand;
+    CopyCause cause = CopyCause::Fetch;
+    std::int32_t priority = 0;
+    Issue issue{};
+  };
+  /// Does nothing while the data is being written, or if it has no valid copy.
+  void request(ReplicaId id, const Reason& reason);
+  void cancel(ReplicaId id);
+
+  /// Evicts for `bytes`, and returns whether they are free now.
+  bool make_room(NodeId node, std::uint64_t bytes, Urgency urgency);
+  void allocate(ReplicaId id);
+  /// While a node is held, prefetches take none of its memory.
+  void hold(NodeId node, bool held) { nodes_[node].held = held; }
+  /// Something on the node was freed or became evictable.
+  void room_changed(NodeId node);
+  /// The nodes given to room_changed(), for whoever waits for their memory.
+  Worklist& changed_nodes() { return changed_nodes_; }
+
+  /// Starts the copies that can start. Returns whether there was anything to look at.
+  bool pump();
+  /// Ignores the copies still under way, and fills in the schedule's paths and links.
+  void close(const Platform& platform);
+
+  /// The valid replica with the cheapest copy to `node`; 0 if there is none.
+  ReplicaId source(DataId data, NodeId node) const;
+  /// Latency, and seconds per byte, through all hops; infinite without a route.
+  const std::pair<double, double>& line(std::size_t src, std::size_t dst) const {
+    return lines_[src * nodes_.size() + dst];
+  }
+  double backlog_s(std::size_t node) const;
+
+private:
+  struct Entry {
+    std::int32_t priority;
+    ReplicaId replica;
+    std::uint32_t ticket;
+    std::uint64_t order;
+    Issue issue;
+    bool operator<(const Entry& other) const {
+      return priority != other.priority ? priority < other.priority : order > other.order;
+    }
+  };
+  /// The requests waiting for one path.
+  struct Lane {
+    std::array<std::priority_queue<Entry>, 3> queues{}; ///< Idle, Prefetch, Demand.
+    std::size_t in_flight = 0;
+    bool lacks_room = false;
+    PathUse use{};
+    double busy_until_s = 0;
+  };
+  struct Node {
+    bool held = false;
+    std::vector<std::uint32_t> lanes_lacking_room{};
+    double allocated_by_s = 0;
+    double coming_bytes = 0;
+    double seconds_per_byte = 0; ///< A moving average over the copies into it.
+  };
+
+  void route(ReplicaId id, const Issue& issue);
+  bool start_next(std::uint32_t path);
+  void start(std::uint32_t path, ReplicaId source, const Entry& entry);
+  void arrive(ReplicaId source, ReplicaId id, const Hop& hop);
+  void account(const Replica& replica, const Hop& hop);
+
+  Simulation& simulation_;
+  const Paths& paths_;
+  Memory& memory_;
+  Overheads overheads_;
+  Schedule& schedule_;
+  bool record_;
+  std::function<void(DataId)> arrived_;
+  std::vector<Lane> lanes_;
+  std::vector<Node> nodes_;
+  std::vector<std::pair<double, double>> lines_;
+  Worklist changed_lanes_;
+  Worklist changed_nodes_;
+  std::uint64_t requests_made_ = 0;
+  bool closed_ = false;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,295 @@
+#include "replay/tasks/runtime/runtime.hpp"
+
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+namespace nodetwin {
+
+Runtime::Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
+                 const Costs& costs, const ReplayOptions& options, Simulation& simulation, Schedule& schedule)
+    : platform_(platform), overheads_(overheads), workload_(workload), crew_(crew), costs_(costs),
+      simulation_(simulation), schedule_(schedule),
+      memory_(platform, simulation.paths(), workload, schedule, options.record),
+      mover_(simulation, memory_, overheads, schedule, options.record,
+             [this](DataId data) {
+               coherence_.data_changed(data);
+               settle();
+             }),
+      coherence_(workload, memory_, mover_),
+      machine_(simulation, workload, crew, costs, memory_, mover_, coherence_, options.seed.value_or(0)),
+      locks_(workload), unmet_(workload.tasks.size()), stages_(workload.tasks.size(), Stage::Waiting),
+      tasks_left_(workload.tasks.size()), pipelines_(crew.workers.size()), called_(crew.workers.size()),
+      offered_groups_(costs.group_count(), 0), kernels_called_(workload.kernels.size() * (crew.devices + 1), false) {
+  schedule.workers = crew.workers;
+  schedule.worker_use.resize(crew.workers.size());
+  schedule.runs.resize(workload.tasks.size());
+  for (boost::dynamic_bitset<>& workers : hungry_)
+    workers.resize(crew.workers.size());
+  hungry_[0].set();
+  for (std::size_t device = 0; device < crew.devices; ++device)
+    pipelines_[device].depth = 2;
+  resolve_copy_targets();
+}
+
+void Runtime::fail(TaskId task, const std::string& cause) const {
+  throw InputError(workload_.where(task), fmt::format("task {}: {}", quote(workload_.task_names[task]), cause));
+}
+
+void Runtime::resolve_copy_targets() {
+  constexpr NodeId unresolved = UINT16_MAX;
+  copy_targets_.assign(workload_.places.size(), unresolved);
+  for (TaskId id = 0; id < workload_.tasks.size(); ++id) {
+    if (workload_.tasks[id].kind != TaskKind::Copy)
+      continue;
+    NodeId& target = copy_targets_[workload_.tasks[id].on];
+    try {
+      if (target == unresolved)
+        target = simulation_.paths().node(workload_.places[workload_.tasks[id].on]);
+    } catch (const InputError& failure) {
+      fail(id, failure.what());
+    }
+    if (const std::uint64_t bytes = workload_.data[workload_.accesses[id].front().data].bytes;
+        bytes > memory_.capacity(target))
+      fail(id, fmt::format("its {} do not fit in the memory of {}", format_bytes(bytes), schedule_.nodes[target].name));
+  }
+}
+
+void Runtime::run(Scheduler& scheduler) {
+  scheduler_ = &scheduler;
+  locks_when_taken_ = scheduler.fixes_order();
+  memory_.set_eviction(scheduler.eviction());
+  // Until a task is ready, its ready_s holds the time of its submission.
+  double submitted_s = 0;
+  for (TaskId id = 0; id < workload_.tasks.size(); ++id) {
+    const Task& task = workload_.tasks[id];
+    schedule_.runs[id].ready_s = std::max(task.submit_s, submitted_s);
+    if (task.kind == TaskKind::Compute || task.kind == TaskKind::Copy)
+      submitted_s += overheads_.submit_s;
+    unmet_[id] = static_cast<std::uint32_t>(workload_.predecessors[id].size());
+    if (unmet_[id] == 0)
+      released_.push_back(id);
+  }
+  simulation_.at(0, [this] { settle(); });
+  simulation_.run();
+  for (const TaskId task : workload_.order)
+    if (stages_[task] != Stage::Ended)
+      fail(task,
+           fmt::format("the run stalled at {} with this task ready and {} tasks left; the scheduler {} never gave "
+                       "it to a worker that could start it",
+                       format_seconds(simulation_.now()), tasks_left_, quote(schedule_.scheduler)));
+}
+
+/// Does everything that takes no time.
+void Runtime::settle() {
+  std::vector<std::uint32_t>& woken = coherence_.woken();
+  do {
+    for (std::size_t next = 0; next < released_.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
+      release(released_[next]);
+    released_.clear();
+    offer_tasks();
+    coherence_.settle();
+    for (std::size_t next = 0; next < woken.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
+      if (woken[next] < pipelines_.size())
+        advance(woken[next]);
+      else
+        advance_unassigned(static_cast<TaskId>(woken[next] - pipelines_.size()));
+    woken.clear();
+    coherence_.settle();
+  } while (!released_.empty() || !woken.empty());
+  if (tasks_left_ == 0)
+    mover_.close(platform_);
+}
+
+void Runtime::release(TaskId task) {
+  if (schedule_.runs[task].ready_s <= memory_.now)
+    return make_ready(task);
+  simulation_.at(schedule_.runs[task].ready_s, [this, task] {
+    memory_.now = simulation_.now();
+    make_ready(task);
+    settle();
+  });
+}
+
+void Runtime::make_ready(TaskId id) {
+  const Task& task = workload_.tasks[id];
+  TaskRun& run = schedule_.runs[id];
+  const Issue issue = task.stream != 0 ? Issue{run.ready_s, task.stream} : Issue{};
+  run.ready_s = run.taken_s = run.start_s = memory_.now;
+  switch (task.kind) {
+  case TaskKind::Compute:
+    if (locks_when_taken_ || locks_.join(id))
+      push(id);
+    break;
+  case TaskKind::Copy:
+  case TaskKind::Merge:
+    unassigned_claims_[id] = coherence_.claim(id, task.kind == TaskKind::Copy ? copy_targets_[task.on] : NodeId{0},
+                                              static_cast<std::uint32_t>(pipelines_.size() + id), issue);
+    advance_unassigned(id);
+    break;
+  case TaskKind::WontUse:
+    for (const Access& access : workload_.accesses[id]) {
+      coherence_.evict_first(access.data);
+      coherence_.write_back_when_idle(access.data);
+    }
+    [[fallthrough]];
+  case TaskKind::Sync:
+    end(id);
+  }
+}
+
+void Runtime::advance_unassigned(TaskId task) {
+  const auto claim = unassigned_claims_.find(task);
+  if (claim == unassigned_claims_.end() || !coherence_.is_ready(claim->second))
+    return;
+  coherence_.begin(claim->second);
+  coherence_.release(claim->second);
+  unassigned_claims_.erase(claim);
+  schedule_.makespan_s = memory_.now;
+  end(task);
+}
+
+void Runtime::end(TaskId task) {
+  schedule_.runs[task].end_s = memory_.now;
+  stages_[task] = Stage::Ended;
+  --tasks_left_;
+  for (const TaskId after : workload_.successors[task])
+    if (--unmet_[after] == 0)
+      released_.push_back(after);
+}
+
+void Runtime::push(TaskId task) {
+  stages_[task] = Stage::Pushed;
+  ++pushed_;
+  WorkerId worker = scheduler_->push(task, released_by_);
+  if (worker == no_worker)
+    worker = costs_.bound_worker(task);
+  if (worker != no_worker) {
+    if (worker >= pipelines_.size())
+      fail(task, fmt::format("the scheduler chose worker {}, and there are {}", worker, pipelines_.size()));
+    return called_.add(worker);
+  }
+  offered_ = true;
+  const std::span<const double> durations = costs_.durations(task);
+  for (std::size_t group = 0; group < durations.size(); ++group)
+    if (durations[group] < never)
+      offered_groups_[group] = 1;
+}
+
+void Runtime::offer_to(const boost::dynamic_bitset<>& workers, std::size_t first, std::size_t end) {
+  for (std::size_t worker = first == 0 ? workers.find_first() : workers.find_next(first - 1);
+       pushed_ > 0 && worker < end; worker = workers.find_next(worker))
+    if (offered_groups_[crew_.workers[worker].group] != 0)
+      take(static_cast<WorkerId>(worker));
+}
+
+/// New tasks go to idle cores first, which in StarPU answer sooner than a device's driver; then to idle devices; and
+/// only then behind a device's running task.
+void Runtime::offer_tasks() {
+  released_by_ = no_worker;
+  if (offered_) {
+    offer_to(hungry_[0], crew_.devices, pipelines_.size());
+    offer_to(hungry_[0], 0, crew_.devices);
+    offer_to(hungry_[1], 0, crew_.devices);
+    offered_ = false;
+    std::ranges::fill(offered_groups_, 0);
+  }
+  called_.drain([&](WorkerId worker) {
+    while (pipelines_[worker].held < pipelines_[worker].depth && take(worker)) {
+    }
+  });
+}
+
+void Runtime::update_hunger(WorkerId worker) {
+  const Pipeline& pipeline = pipelines_[worker];
+  hungry_[0][worker] = pipeline.held == 0;
+  hungry_[1][worker] = pipeline.held == 1 && pipeline.depth > 1;
+}
+
+bool Runtime::take(WorkerId worker) {
+  if (pushed_ == 0)
+    return false;
+  const TaskId task = scheduler_->pop(worker);
+  if (task == no_task)
+    return false;
+  if (task >= stages_.size() || stages_[task] != Stage::Pushed)
+    throw InputError(fmt::format("the scheduler gave {} a task that is not waiting", crew_.workers[worker].name));
+  if (costs_.duration(task, worker) == never)
+    fail(task, fmt::format("the scheduler gave it to {}, which cannot run it", crew_.workers[worker].name));
+  --pushed_;
+  stages_[task] = Stage::Taken;
+  schedule_.runs[task].worker = worker;
+  schedule_.runs[task].taken_s = memory_.now;
+  Pipeline& pipeline = pipelines_[worker];
+  pipeline.slots.at(pipeline.held++) = {task};
+  update_hunger(worker);
+  if (locks_when_taken_)
+    locks_.join(task);
+  advance(worker);
+  return true;
+}
+
+void Runtime::advance(WorkerId worker) {
+  Pipeline& pipeline = pipelines_[worker];
+  for (std::size_t index = 0; index < pipeline.held; ++index) {
+    Slot& slot = pipeline.slots.at(index);
+    if (slot.claim != 0)
+      continue;
+    if (!locks_.is_first(slot.task))
+      break;
+    slot.claim = coherence_.claim(slot.task, crew_.workers[worker].node, worker);
+  }
+  const ClaimId first = pipeline.slots[0].claim;
+  if (!pipeline.running && first != 0 && coherence_.is_ready(first))
+    start(worker);
+}
+
+void Runtime::start(WorkerId id) {
+  const Worker& worker = crew_.workers[id];
+  const auto [task, claim] = pipelines_[id].slots[0];
+  pipelines_[id].running = true;
+  coherence_.begin(claim);
+  double seconds = costs_.actual(task, worker.group);
+  if (const Prediction* model = costs_.prediction(task, worker.group)) {
+    const std::size_t kernel = workload_.types[workload_.tasks[task].type].kernel;
+    const std::size_t call = kernel * (crew_.devices + 1) + std::min<std::size_t>(id, crew_.devices);
+    if (!kernels_called_[call])
+      seconds += model->first_call_s;
+    kernels_called_[call] = true;
+  }
+  const double start_s = memory_.now + (worker.is_device ? overheads_.gpu_task_s : overheads_.cpu_task_s);
+  schedule_.runs[task].start_s = start_s;
+  scheduler_->started(task, id);
+  simulation_.at(start_s + seconds, [this, id] { finish(id); });
+}
+
+void Runtime::finish(WorkerId worker) {
+  schedule_.makespan_s = memory_.now = simulation_.now();
+  Pipeline& pipeline = pipelines_[worker];
+  const auto [task, claim] = pipeline.slots[0];
+  pipeline.slots = {pipeline.slots[1], {}};
+  --pipeline.held;
+  pipeline.running = false;
+  update_hunger(worker);
+  ++schedule_.worker_use[worker].tasks;
+  schedule_.worker_use[worker].busy_s += memory_.now - schedule_.runs[task].start_s;
+
+  coherence_.release(claim);
+  scheduler_->finished(task, worker);
+  end(task);
+  released_by_ = worker;
+  locks_.leave(task, [&](TaskId next) {
+    if (locks_when_taken_)
+      coherence_.woken().push_back(schedule_.runs[next].worker);
+    else
+      push(next);
+  });
+  advance(worker);
+  called_.add(worker);
+  settle();
+}
+
+} // namespace nodetwin

@@ -1,0 +1,83 @@
+#pragma once
+
+#include "replay/tasks/runtime/commute_locks.hpp"
+#include "replay/tasks/runtime/machine_view.hpp"
+
+#include <boost/dynamic_bitset.hpp>
+
+namespace nodetwin {
+
+/// Takes tasks from submission to their end: releases them to the scheduler, and drives the workers.
+class Runtime {
+public:
+  Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
+          const Costs& costs, const ReplayOptions& options, Simulation& simulation, Schedule& schedule);
+
+  MachineState& machine() { return machine_; }
+  /// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
+  void run(Scheduler& scheduler);
+
+private:
+  enum class Stage : std::uint8_t { Waiting, Pushed, Taken, Ended };
+  struct Slot {
+    TaskId task = no_task;
+    ClaimId claim = 0;
+  };
+  /// A device holds two tasks, so that the inputs of the second load while the first runs.
+  struct Pipeline {
+    std::array<Slot, 2> slots{};
+    std::size_t held = 0;
+    std::size_t depth = 1;
+    bool running = false;
+  };
+
+  void resolve_copy_targets();
+  void settle();
+  void release(TaskId task);
+  void make_ready(TaskId task);
+  void push(TaskId task);
+  void end(TaskId task);
+
+  void offer_to(const boost::dynamic_bitset<>& workers, std::size_t first, std::size_t end);
+  void offer_tasks();
+  bool take(WorkerId worker);
+  void advance(WorkerId worker);
+  void start(WorkerId worker);
+  void finish(WorkerId worker);
+  void advance_unassigned(TaskId task);
+  void update_hunger(WorkerId worker);
+  [[noreturn]] void fail(TaskId task, const std::string& cause) const;
+
+  const Platform& platform_;
+  const Overheads& overheads_;
+  const Workload& workload_;
+  const Crew& crew_;
+  const Costs& costs_;
+  Simulation& simulation_;
+  Schedule& schedule_;
+  Memory memory_;
+  Mover mover_;
+  Coherence coherence_;
+  MachineView machine_;
+  CommuteLocks locks_;
+  Scheduler* scheduler_ = nullptr;
+  bool locks_when_taken_ = false;
+
+  std::vector<std::uint32_t> unmet_; ///< By task: its predecessors that have not ended.
+  std::vector<Stage> stages_;
+  std::vector<TaskId> released_;
+  std::size_t tasks_left_;
+  WorkerId released_by_ = no_worker;
+  std::vector<NodeId> copy_targets_; ///< By place.
+  std::unordered_map<TaskId, ClaimId> unassigned_claims_;
+
+  std::vector<Pipeline> pipelines_;
+  std::array<boost::dynamic_bitset<>, 2> hungry_; ///< Workers with room, by the number of tasks that they hold.
+  Worklist called_;                               ///< Workers that should ask the scheduler again.
+  std::vector<std::uint8_t> offered_groups_;
+  bool offered_ = false;             ///< Whether a task was pushed for any worker at this instant.
+  std::size_t pushed_ = 0;           ///< The tasks that the scheduler holds.
+  std::vector<bool> kernels_called_; ///< By kernel, then device; all the cores are one more device.
+};
+
+} // namespace nodetwin

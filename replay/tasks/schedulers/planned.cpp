@@ -1,0 +1,78 @@
+#include "replay/tasks/schedulers/planned.hpp"
+
+#include "replay/tasks/schedulers/policies.hpp"
+
+#include <algorithm>
+#include <deque>
+
+namespace nodetwin {
+
+namespace {
+
+class PlanFollower final : public Scheduler {
+public:
+  PlanFollower(MachineState& machine, const Plan& plan)
+      : machine_(machine), queues_(machine.workers().size()), steps_(machine.tasks().size()) {
+    std::int32_t priority = 0;
+    for (const auto& [task, worker] : plan) {
+      queues_[worker].push_back(task);
+      steps_[task] = {worker, priority--};
+    }
+  }
+
+  WorkerId push(TaskId task, WorkerId /*released_by*/) override {
+    Step& step = steps_[task];
+    step.is_ready = true;
+    machine_.prefetch(task, step.worker, step.priority);
+    return step.worker;
+  }
+
+  TaskId pop(WorkerId worker) override {
+    std::deque<TaskId>& queue = queues_[worker];
+    if (queue.empty() || !steps_[queue.front()].is_ready)
+      return no_task;
+    const TaskId task = queue.front();
+    queue.pop_front();
+    return task;
+  }
+
+  bool fixes_order() const override { return true; }
+
+private:
+  struct Step {
+    WorkerId worker = no_worker;
+    std::int32_t priority = 0;
+    bool is_ready = false;
+  };
+
+  MachineState& machine_;
+  std::vector<std::deque<TaskId>> queues_;
+  std::vector<Step> steps_;
+};
+
+} // namespace
+
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan) {
+  return std::make_unique<PlanFollower>(machine, plan);
+}
+
+/// The workload's own mapping and order. A task that names no worker goes where the work given so far ends first.
+std::unique_ptr<Scheduler> make_given(MachineState& machine) {
+  std::vector<double> loads(machine.workers().size(), 0);
+  Plan plan;
+  for (const TaskId task : machine.tasks()) {
+    if (!machine.needs_worker(task))
+      continue;
+    const auto load_with = [&](WorkerId worker) { return loads[worker] + machine.duration(task, worker); };
+    WorkerId best = machine.bound_worker(task);
+    if (best == no_worker)
+      for (WorkerId worker = best = 0; worker < loads.size(); ++worker)
+        if (load_with(worker) < load_with(best))
+          best = worker;
+    loads[best] = load_with(best);
+    plan.push_back({task, best});
+  }
+  return follow_plan(machine, plan);
+}
+
+} // namespace nodetwin

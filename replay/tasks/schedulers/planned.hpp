@@ -1,0 +1,20 @@
+#pragma once
+
+#include "replay/tasks/schedulers/scheduler.hpp"
+
+#include <vector>
+
+namespace nodetwin {
+
+struct Placement {
+  TaskId task = no_task;
+  WorkerId worker = no_worker;
+};
+
+/// Every task that needs a worker, each after its predecessors.
+using Plan = std::vector<Placement>;
+
+/// Each worker runs its tasks in the plan's order. A ready task's inputs are prefetched, earliest task first.
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan);
+
+} // namespace nodetwin
