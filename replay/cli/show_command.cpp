@@ -47,8 +47,9 @@ std::string hosts_text(const Platform& platform, std::string_view title, const s
   for (const HostKind kind : kinds) {
     std::vector<std::pair<TableRow, std::vector<std::string>>> groups;
     for (const Host* host : platform.hosts_of(kind)) {
+      const char* part_of = host->integrated ? " of RAM" : "";
       const TableRow looks{host->same_as.empty() ? host->model : "the same device as " + host->same_as,
-                           host->memory_bytes == 0 ? "-" : format_bytes(host->memory_bytes),
+                           host->memory_bytes == 0 ? "-" : format_bytes(host->memory_bytes) + part_of,
                            kind == HostKind::Ram ? "-"
                            : host->near.empty()  ? "RAM"
                                                  : host->near};

@@ -22,6 +22,7 @@ Json page_nodes(const Platform& platform) {
                      {"kind", to_string(host.kind())},
                      {"model", host.model},
                      {"memory", host.memory_bytes},
+                     {"integrated", host.integrated},
                      {"near", near(host)},
                      {"same_as", host.same_as},
                      {"cores", std::ranges::count_if(cores, [&](const Host* core) { return near(*core) == name; })}});

@@ -65,6 +65,12 @@ MeasuredNode read_measured_node(const JsonField& field, std::set<std::uint32_t>&
     field.at("name").fail("must be RAM, RAM1..., CUDA0... or OpenCL0...");
   if (const auto memory = field.find("memory_bytes"))
     node.memory_bytes = memory->count();
+  if (const auto integrated = field.find("integrated"))
+    node.integrated = integrated->flag();
+  if (const auto calls = field.find("calls"))
+    for (const auto& [name, member] : call_cost_fields)
+      if (const auto cost = calls->find(name))
+        node.calls.*member = cost->non_negative();
   if (const auto link = field.find("link_Bps"))
     node.link_Bps = link->non_negative();
   for (const JsonField& bridge : optional_items(field, "bridges"))
@@ -129,12 +135,16 @@ Json measured_node_json(const MeasuredNode& node) {
   Json object{{"name", node.name}};
   set_unless_empty(object, "model", node.model);
   set_unless_empty(object, "memory_bytes", node.memory_bytes);
+  set_unless_empty(object, "integrated", node.integrated);
   set_unless_empty(object, "near", node.near);
   set_unless_empty(object, "same_as", node.same_as);
   set_unless_empty(object, "pci", node.pci);
   set_unless_empty(object, "bridges", node.bridges);
   set_unless_empty(object, "link_Bps", node.link_Bps);
   set_unless_empty(object, "cores", node.cores);
+  for (const auto& [name, member] : call_cost_fields)
+    if (node.calls.*member > 0)
+      object["calls"][std::string(name)] = node.calls.*member;
   return object;
 }
 

@@ -24,6 +24,23 @@ SizeCurve parse_curve(std::string_view text, const Location& where) {
   return curve;
 }
 
+bool parse_yes_or_no(std::string_view text, const Location& where) {
+  if (!equals_ignoring_case(text, "yes") && !equals_ignoring_case(text, "no"))
+    throw InputError(where, fmt::format("{} is not yes or no", quote(text)));
+  return equals_ignoring_case(text, "yes");
+}
+
+/// Returns whether `id` names one of the costs.
+bool read_call_cost(CallCosts& costs, std::string_view id, std::string_view value, const Location& where) {
+  if (!id.starts_with(prop::calls))
+    return false;
+  const auto* const field = std::ranges::find(call_cost_fields, id.substr(prop::calls.size()), &CallCostField::name);
+  if (field == call_cost_fields.end())
+    return false;
+  costs.*field->member = id.ends_with("_s") ? parse_seconds(value, where) : parse_number(value, where);
+  return true;
+}
+
 class PlatformXmlReader {
 public:
   PlatformXmlReader(const Text& text, Warnings& warnings)
@@ -125,8 +142,10 @@ private:
         host.near = canonical_host_name(value);
       else if (id == prop::same_as)
         host.same_as = canonical_host_name(value);
+      else if (id == prop::integrated)
+        host.integrated = parse_yes_or_no(value, where);
       else
-        return false;
+        return read_call_cost(host.calls, id, value, where);
       return true;
     });
     platform_.hosts.push_back(std::move(host));

@@ -49,6 +49,9 @@ void add_host(pugi::xml_node zone, const Host& host) {
   add_number<std::uint64_t>(node, prop::memory, host.memory_bytes, 0);
   add_prop(node, prop::near, host.near);
   add_prop(node, prop::same_as, host.same_as);
+  add_prop(node, prop::integrated, host.integrated ? "yes" : "");
+  for (const auto& [name, member] : call_cost_fields)
+    add_number(node, fmt::format("{}{}", prop::calls, name), host.calls.*member, 0.0);
   add_props(node, host.properties);
 }
 

@@ -44,6 +44,8 @@ Json platform_json(const Calibration& calibration) {
       if (kind != HostKind::Ram && host->same_as.empty())
         json["workers"].push_back(entry);
       entry["memory_bytes"] = host->memory_bytes;
+      if (host->integrated)
+        entry["integrated"] = true;
       if (is_memory_node(kind))
         json["nodes"].push_back(entry);
     }

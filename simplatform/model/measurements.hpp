@@ -53,6 +53,8 @@ struct MeasuredNode {
   std::vector<std::string> bridges{}; ///< The PCI bridges above a device, from the processor down.
   double link_Bps = 0;                ///< What its PCIe link can carry each way; 0 if unknown.
   std::vector<std::uint32_t> cores{}; ///< The numbers of a RAM node's own cores.
+  bool integrated = false;            ///< As Host::integrated.
+  CallCosts calls{};
 };
 
 /// How many there are of each piece of hardware. Two machines with the same fingerprint share a calibration.

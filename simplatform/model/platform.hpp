@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/base/error.hpp"
+#include "simplatform/model/call_costs.hpp"
 
 #include <array>
 #include <cstdint>
@@ -50,8 +51,10 @@ struct Host {
   double speed_flops = 2e9;       ///< Only times tasks that are given in flop.
   std::uint64_t memory_bytes = 0; ///< 0 if unknown, which simulates as unlimited.
   std::string model{};
-  std::string near{};    ///< The RAM node of a core, or the one nearest to a device. Empty means "RAM".
-  std::string same_as{}; ///< Set on an OpenCL host that is a CUDA host's GPU, seen a second time.
+  std::string near{};      ///< The RAM node of a core, or the one nearest to a device. Empty means "RAM".
+  std::string same_as{};   ///< Set on an OpenCL host that is a CUDA host's GPU, seen a second time.
+  bool integrated = false; ///< A device whose memory is a part of RAM. memory_bytes is how much of it it may take.
+  CallCosts calls{};       ///< Of a device.
   Properties properties{};
   Location where{};
 

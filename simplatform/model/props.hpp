@@ -12,6 +12,9 @@ inline constexpr std::string_view model = "model";
 inline constexpr std::string_view memory = "memsize";
 inline constexpr std::string_view near = "nodetwin.near";
 inline constexpr std::string_view same_as = "nodetwin.same-as";
+inline constexpr std::string_view integrated = "nodetwin.integrated";
+/// Followed by the name of one of the CallCosts.
+inline constexpr std::string_view calls = "nodetwin.calls.";
 inline constexpr std::string_view origin = "nodetwin.origin";
 /// Where the latency has another origin than the bandwidth. It stays among the link's properties.
 inline constexpr std::string_view latency_origin = "nodetwin.latency-origin";
