@@ -8,15 +8,16 @@ add_library(nodetwin_program STATIC program/command.cpp)
 target_link_libraries(nodetwin_program PUBLIC nodetwin_core PRIVATE CLI11::CLI11)
 
 if(NODETWIN_SIMULATOR)
-  nodetwin_sources(sources simgrid)
+  nodetwin_sources(sources simgrid engine guest)
   add_library(nodetwin_simgrid STATIC ${sources})
   target_link_libraries(nodetwin_simgrid PUBLIC nodetwin_core PRIVATE PkgConfig::SimGrid)
 
   # The installed library exports simplatform.hpp only. SimGrid keeps its callbacks past any dlclose().
-  add_library(simplatform SHARED library/machine.cpp)
+  add_library(simplatform SHARED library/machine.cpp library/simulation.cpp)
   add_library(nodetwin::simplatform ALIAS simplatform)
   target_link_libraries(simplatform PRIVATE nodetwin_simgrid)
-  target_link_options(simplatform PRIVATE LINKER:--exclude-libs,ALL LINKER:-z,nodelete)
+  target_link_options(simplatform PRIVATE LINKER:--version-script=${CMAKE_CURRENT_SOURCE_DIR}/library/exports.map
+                                          LINKER:-z,nodelete)
   target_compile_features(simplatform INTERFACE cxx_std_17)
   target_include_directories(simplatform INTERFACE $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/nodetwin>)
   set_target_properties(simplatform PROPERTIES OUTPUT_NAME nodetwin VERSION ${PROJECT_VERSION}

@@ -3,6 +3,7 @@
 #include "simplatform/base/error.hpp"
 
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <string>
 #include <vector>
@@ -61,8 +62,58 @@ public:
   void load_into(const simgrid::s4u::Engine& engine, const std::string& memory = "pinned") const;
 
 private:
+  friend class Simulation;
   struct State;
   std::shared_ptr<const State> state_;
+};
+
+class AsyncCopy;
+
+/// A machine's clock and copies, driven step by step from plain code, without actors. Copies of this object are handles
+/// to one simulation. A process can have any number of simulations, but not beside a SimGrid engine of its own.
+class Simulation {
+public:
+  explicit Simulation(const Machine& machine);
+
+  double get_clock() const;
+  /// Issues a copy now, and returns at once.
+  AsyncCopy copy_async(const TransferRequest& transfer, const std::string& memory = "pinned");
+  /// Calls `action` at that time. Returns a function that cancels the call.
+  std::function<void()> at(double time_s, std::function<void()> action);
+
+  /// These three, and a copy's wait(), move the clock. They must not be called from a callback.
+  void run();
+  void run_until(double time_s);
+  /// False if nothing was left to happen before the condition held.
+  bool run_until(const std::function<bool()>& condition);
+
+private:
+  friend class AsyncCopy;
+  struct State;
+  std::shared_ptr<State> state_;
+};
+
+/// A copy under way, with the methods of an S4U activity.
+class AsyncCopy {
+public:
+  /// Whether it has ended.
+  bool test() const;
+  const AsyncCopy& wait() const;
+  /// Whether it ended in time.
+  bool wait_for(double timeout_s) const;
+  const AsyncCopy& on_completion(std::function<void()> callback) const;
+  /// Once it has ended. It starts when it has its turn in its queue.
+  double get_start_time() const;
+  double get_finish_time() const;
+
+private:
+  friend class Simulation;
+  struct State;
+  AsyncCopy(Simulation simulation, std::shared_ptr<State> state)
+      : simulation_(std::move(simulation)), state_(std::move(state)) {}
+
+  Simulation simulation_;
+  std::shared_ptr<State> state_;
 };
 
 } // namespace nodetwin

@@ -6,6 +6,7 @@
 #include "simplatform/formats/summary.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace nodetwin {
 namespace {

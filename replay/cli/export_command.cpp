@@ -1,10 +1,12 @@
 #include "simplatform/base/json.hpp"
+#include "simplatform/base/output.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/interchange/skepu.hpp"
 #include "simplatform/interchange/starpu_folder.hpp"
 #include "simplatform/program/command.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 namespace nodetwin {
 namespace {

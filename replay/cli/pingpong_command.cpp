@@ -1,6 +1,6 @@
+#include "simplatform/engine/copy_list.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/program/pingpong.hpp"
-#include "simplatform/simgrid/copies.hpp"
 
 namespace nodetwin {
 namespace {

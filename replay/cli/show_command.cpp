@@ -1,5 +1,6 @@
 #include "replay/cli/run_options.hpp"
 #include "replay/report/platform_page.hpp"
+#include "simplatform/base/output.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
@@ -10,6 +11,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <fmt/ranges.h>
 
 namespace nodetwin {
 namespace {

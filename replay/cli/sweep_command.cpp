@@ -2,6 +2,7 @@
 #include "replay/report/sweep_tables.hpp"
 #include "replay/study/settings.hpp"
 #include "replay/study/sweep_store.hpp"
+#include "simplatform/base/output.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/program/command.hpp"
 

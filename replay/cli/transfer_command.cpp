@@ -1,9 +1,9 @@
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
+#include "simplatform/engine/copy_list.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/program/command.hpp"
-#include "simplatform/simgrid/copies.hpp"
 
 #include <fmt/core.h>
 
@@ -14,7 +14,7 @@ class TransferCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
     arguments.positional("PLATFORM", platform_, "A platform's folder, XML file or name");
-    arguments.positional("SRC:DST:SIZE", specs_, "Copies, all issued at time 0 in this order");
+    arguments.positional("COPY", specs_, "Copies, all issued at time 0 in this order");
     arguments.option("--memory", "KIND", memory_, "The RAM buffers: pinned, pageable or write-combined");
     arguments.json_flag(json_);
   }

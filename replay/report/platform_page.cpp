@@ -73,7 +73,7 @@ Json page_series(const Path& path, MemoryKind memory, const std::vector<LoneCopy
   const std::uint64_t largest = sizes.empty() ? GiB : std::min(*sizes.rbegin(), 1024 * GiB);
   for (std::uint64_t bytes = 1; bytes <= largest; bytes += bytes < KiB ? 3 * bytes : bytes / 2)
     sizes.insert(bytes);
-  for (const CurvePoint& point : path.copies.curve(memory))
+  for (const CurvePoint& point : path.copies->curve(memory))
     sizes.insert(std::max<std::uint64_t>(point.bytes, 1));
   Json fit = Json::array();
   for (const std::uint64_t bytes : sizes)
@@ -92,7 +92,7 @@ Json page_curves(const Calibration& calibration, const Paths& paths) {
     Json series = Json::array();
     for (const MemoryKind memory : memory_kinds)
       if (lone.contains({src, dst, memory}) ||
-          (crosses_bus && (memory == MemoryKind::Pinned || !path.copies.curve(memory).empty())))
+          (crosses_bus && (memory == MemoryKind::Pinned || !path.copies->curve(memory).empty())))
         series.push_back(page_series(path, memory, lone[{src, dst, memory}]));
     if (!series.empty())
       curves.push_back({{"src", src}, {"dst", dst}, {"series", series}});

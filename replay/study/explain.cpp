@@ -1,8 +1,8 @@
 #include "replay/study/explain.hpp"
 
 #include "replay/study/gpu_count.hpp"
-#include "replay/study/parallel.hpp"
 #include "replay/study/settings.hpp"
+#include "simplatform/base/jobs.hpp"
 
 #include <fmt/format.h>
 

@@ -1,6 +1,6 @@
 #include "replay/study/launcher.hpp"
 
-#include "replay/study/parallel.hpp"
+#include "simplatform/base/jobs.hpp"
 #include "simplatform/base/units.hpp"
 
 #include <fmt/core.h>

@@ -1,6 +1,6 @@
 #include "replay/study/repeats.hpp"
 
-#include "replay/study/parallel.hpp"
+#include "simplatform/base/jobs.hpp"
 
 #include <algorithm>
 #include <cmath>

@@ -1,7 +1,7 @@
 #pragma once
 
-#include "replay/study/parallel.hpp"
 #include "replay/study/scenario.hpp"
+#include "simplatform/base/jobs.hpp"
 
 namespace nodetwin {
 

@@ -1,4 +1,5 @@
 #include "replay/study/sweep_store.hpp"
+#include "simplatform/base/output.hpp"
 
 #include <fmt/core.h>
 

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/study/launcher.hpp"
-#include "replay/study/parallel.hpp"
+#include "simplatform/base/jobs.hpp"
 
 #include <unordered_map>
 

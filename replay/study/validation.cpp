@@ -2,11 +2,11 @@
 
 #include "replay/tasks/readers/json_reader.hpp"
 #include "replay/tasks/runtime/replay.hpp"
-#include "simplatform/base/isolated.hpp"
+#include "simplatform/base/jobs.hpp"
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
-#include "simplatform/simgrid/copies.hpp"
+#include "simplatform/engine/copy_list.hpp"
 
 #include <fmt/core.h>
 
@@ -66,8 +66,7 @@ void add_copy_cases(std::vector<ValidationCase>& cases, const Experiment& trial,
 
 /// A GPU starts kernels in the order in which they become ready, as eager does.
 double simulated_makespan(const Platform& platform, const KernelModels& kernels, const Workload& workload) {
-  return parse_number(run_isolated(
-      [&] { return fmt::format("{}", replay(platform, kernels, workload, {.scheduler = "eager"}).makespan_s); }));
+  return replay(platform, kernels, workload, {.scheduler = "eager"}).makespan_s;
 }
 
 } // namespace

@@ -22,7 +22,7 @@ struct ValidationCase {
   bool within_spread() const { return simulated_s >= p10_s && simulated_s <= p90_s; }
 };
 
-/// Simulates each trial in a child process. Empty if the calibration has none.
+/// Simulates each trial. Empty if the calibration has none.
 std::vector<ValidationCase> validate(const Calibration& calibration);
 
 /// The errors of one kind of case, without their signs.

@@ -71,7 +71,7 @@ void add_copy_figures(const Calibration& calibration, ComparedFigures& figures) 
     figures.push_back({pair + " latency", FigureUnit::Seconds, path.latency_s, least_small_copy_noise, small[pair]});
     for (const MemoryKind memory : memory_kinds)
       for (const std::uint64_t bytes : {256 * KiB, 32 * MiB})
-        if (!path.copies.curve(memory).empty())
+        if (!path.copies->curve(memory).empty())
           figures.push_back({fmt::format("{} {} {}", pair, to_string(memory), format_bytes(bytes)), FigureUnit::Seconds,
                              path.seconds(bytes, memory),
                              bytes < MiB || memory == MemoryKind::Pageable ? least_small_copy_noise : least_noise,

@@ -1,5 +1,6 @@
 #include "simplatform/base/json.hpp"
 
+#include "simplatform/base/json_events.hpp"
 #include "simplatform/base/limits.hpp"
 
 #include <fmt/core.h>
@@ -17,59 +18,38 @@ struct JsonField::Document {
 
 namespace {
 
-/// One pass over the text that checks syntax and depth, and can note where the n-th value ends.
-class JsonScan final : public Json::json_sax_t {
+/// One pass over the text that checks its syntax, its depth and its keys, and can note the line of the n-th value.
+class JsonScan final : public JsonListener {
 public:
-  explicit JsonScan(const Text& text, std::size_t wanted = 0) : text_(text), in_(text.content), wanted_(wanted) {
-    Json::sax_parse(in_, this, Json::input_format_t::json, true, true);
+  explicit JsonScan(const Text& text, std::size_t wanted = 0) : where_{text.file}, wanted_(wanted) {
+    std::istringstream in(text.content);
+    stream_json(in, where_, *this);
   }
-  Location wanted_location() const { return text_.at_offset(wanted_offset_); }
 
-  bool null() override { return value(); }
-  bool boolean(bool /*value*/) override { return value(); }
-  bool number_integer(number_integer_t /*value*/) override { return value(); }
-  bool number_unsigned(number_unsigned_t /*value*/) override { return value(); }
-  bool number_float(number_float_t /*value*/, const string_t& /*text*/) override { return value(); }
-  bool string(string_t& /*value*/) override { return value(); }
-  bool binary(binary_t& /*value*/) override { return value(); }
-  bool key(string_t& name) override {
-    if (!keys_.back().insert(name).second)
-      throw InputError(text_.at_offset(offset()), fmt::format("the key {} is given twice; remove one", quote(name)));
-    if (keys_.back().size() > limits::json_keys)
-      throw InputError(text_.at_offset(offset()),
-                       fmt::format("past the limit of {} keys in one object", limits::json_keys));
-    return true;
+  const Location& wanted_location() const { return wanted_location_; }
+
+  void open(bool /*is_object*/) override {
+    keys_.emplace_back();
+    count_value();
   }
-  bool start_object(std::size_t /*size*/) override { return open(); }
-  bool start_array(std::size_t /*size*/) override { return open(); }
-  bool end_object() override { return close(); }
-  bool end_array() override { return close(); }
-  bool parse_error(std::size_t position, const std::string& /*token*/, const Json::exception& failure) override {
-    throw InputError(text_.at_offset(position - 1), syntax_error_cause(failure));
+  void close() override { keys_.pop_back(); }
+  void scalar(const JsonScalar& /*value*/) override { count_value(); }
+  void key(std::string_view name) override {
+    if (!keys_.back().emplace(name).second)
+      throw InputError(where_, fmt::format("the key {} is given twice; remove one", quote(name)));
+    if (keys_.back().size() > limits::json_keys)
+      throw InputError(where_, fmt::format("past the limit of {} keys in one object", limits::json_keys));
   }
 
 private:
-  std::size_t offset() { return static_cast<std::size_t>(in_.rdbuf()->pubseekoff(0, std::ios::cur, std::ios::in)) - 1; }
-  bool value() {
+  void count_value() {
     if (++seen_ == wanted_)
-      wanted_offset_ = offset();
-    return true;
-  }
-  bool open() {
-    keys_.emplace_back();
-    if (keys_.size() > limits::nesting)
-      throw InputError(text_.at_offset(offset()), fmt::format("nested deeper than the limit of {}", limits::nesting));
-    return value();
-  }
-  bool close() {
-    keys_.pop_back();
-    return true;
+      wanted_location_ = where_;
   }
 
-  const Text& text_;
-  std::istringstream in_;
+  Location where_;
   std::size_t wanted_;
-  std::size_t wanted_offset_ = 0;
+  Location wanted_location_;
   std::size_t seen_ = 0;
   std::vector<std::set<std::string>> keys_; ///< For each open object or list.
 };
@@ -93,15 +73,6 @@ bool find_json_value(const Json& value, const Json* target, std::size_t& rank, s
 
 std::string to_text(const Json& json) {
   return json.dump(2, ' ', false, Json::error_handler_t::replace) + "\n";
-}
-
-std::string syntax_error_cause(const std::exception& failure) {
-  std::string_view cause = failure.what();
-  if (cause.find("unexpected end of input") != std::string_view::npos)
-    return "the JSON ends too early: the file is empty or cut short";
-  const std::size_t dash = cause.find(" - ");
-  cause.remove_prefix(dash != std::string_view::npos ? dash + 3 : cause.find("] ") + 2);
-  return fmt::format("not valid JSON: {:.160}", cause);
 }
 
 JsonField::JsonField(std::shared_ptr<const Document> document, const Json& value)

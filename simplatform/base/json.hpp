@@ -17,9 +17,6 @@ using Json = nlohmann::ordered_json;
 /// Indented text with a final line end. Bytes that are not UTF-8 become U+FFFD.
 std::string to_text(const Json& json);
 
-/// The cause in a parser's message, without the parser's own prefix and position.
-std::string syntax_error_cause(const std::exception& failure);
-
 /// A checked view of a value in a JSON file. Keys match in any letter case. Every accessor throws an InputError
 /// that gives the file, the line and the value's path.
 class JsonField {

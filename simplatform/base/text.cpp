@@ -23,17 +23,6 @@ InputError not_utf8(const Location& where) {
   return {where, "this is not UTF-8 text (it is binary, or UTF-16); save it as UTF-8"};
 }
 
-void write_stream(const std::filesystem::path& target, const std::filesystem::path& shown,
-                  const std::function<void(std::ostream&)>& write) {
-  std::ofstream out(target, std::ios::binary);
-  if (!out && errno != ENOSPC && errno != EDQUOT)
-    throw InputError({shown}, fmt::format("cannot write this file: {}", std::strerror(errno)));
-  write(out);
-  out.close();
-  if (!out)
-    throw MachineError(fmt::format("{}: writing failed: {}", shown.string(), std::strerror(errno)));
-}
-
 } // namespace
 
 Location Text::at_offset(std::size_t offset) const {
@@ -75,26 +64,6 @@ Text read_text(const std::filesystem::path& file) {
   if (const std::size_t zero = text.content.find('\0'); zero != std::string::npos)
     throw not_utf8(text.at_offset(zero));
   return text;
-}
-
-void write_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write) {
-  // A link, a pipe or a device (/dev/stdout) is written through: renaming would replace it.
-  std::error_code failure;
-  const auto status = std::filesystem::symlink_status(file, failure);
-  if (std::filesystem::exists(status) && !std::filesystem::is_regular_file(status))
-    return write_stream(file, file, write);
-  const std::filesystem::path partial = fmt::format("{}.{}.partial", file.string(), getpid());
-  try {
-    write_stream(partial, file, write);
-    std::filesystem::rename(partial, file);
-  } catch (...) {
-    std::filesystem::remove(partial, failure);
-    throw;
-  }
-}
-
-void write_file(const std::filesystem::path& file, std::string_view content) {
-  write_file(file, [&](std::ostream& out) { out << content; });
 }
 
 std::vector<Line> split_lines(std::string_view content) {

@@ -25,10 +25,6 @@ std::ifstream open_text(const std::filesystem::path& file);
 /// Reads a whole UTF-8 file of at most limits::platform_file_bytes. Throws InputError.
 Text read_text(const std::filesystem::path& file);
 
-/// Replaces `file` by what `write` produces, or leaves it as it was. Throws MachineError when the disk fails.
-void write_file(const std::filesystem::path& file, const std::function<void(std::ostream&)>& write);
-void write_file(const std::filesystem::path& file, std::string_view content);
-
 struct Line {
   std::size_t number = 0;
   std::string_view text;

@@ -231,8 +231,10 @@ void lend_to_far_paths(PathLinks& links, const Measurements& measurements) {
 } // namespace
 
 double lone_seconds(const Link& link, const Copy& copy) {
-  return Path{.bandwidth_Bps = link.bandwidth_Bps, .latency_s = link.latency_s, .copies = link.copies}.seconds(
-      copy.bytes, copy.memory);
+  return Path{.bandwidth_Bps = link.bandwidth_Bps,
+              .latency_s = link.latency_s,
+              .copies = std::make_shared<CopyModel>(link.copies)}
+      .seconds(copy.bytes, copy.memory);
 }
 
 bool is_two_way(const Experiment& experiment) {

@@ -5,6 +5,7 @@
 
 #include <cstdlib>
 #include <dlfcn.h>
+#include <fmt/ranges.h>
 #include <set>
 
 namespace nodetwin {

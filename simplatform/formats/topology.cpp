@@ -1,6 +1,6 @@
 #include "simplatform/formats/topology.hpp"
 
-#include "simplatform/base/isolated.hpp"
+#include "simplatform/base/jobs.hpp"
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 
@@ -105,7 +105,7 @@ Topology read_topology(const Text& text) {
   require_shallow_xml(text);
   // hwloc aborts on some damaged files, so a child process tries first.
   try {
-    run_isolated([&] { return std::to_string(load_topology(text).tree.size()); });
+    run_isolated([&] { return Json(load_topology(text).tree.size()); });
   } catch (const Error&) {
     throw InputError({text.file},
                      "hwloc " HWLOC_VERSION " cannot read this topology; remove the file, or calibrate again");

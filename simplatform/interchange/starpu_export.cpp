@@ -7,6 +7,7 @@
 #include <fmt/format.h>
 #include <pugixml.hpp>
 
+#include <fmt/ranges.h>
 #include <sstream>
 
 namespace nodetwin {

@@ -1,37 +1,33 @@
 #include "simplatform/simplatform.hpp"
 
+#include "simplatform/base/jobs.hpp"
 #include "simplatform/base/text.hpp"
+#include "simplatform/engine/copy_list.hpp"
 #include "simplatform/formats/folder.hpp"
+#include "simplatform/guest/guest.hpp"
+#include "simplatform/library/state.hpp"
 #include "simplatform/model/paths.hpp"
-#include "simplatform/simgrid/copies.hpp"
-#include "simplatform/simgrid/guest.hpp"
 
 #include <algorithm>
 
 namespace nodetwin {
 
-struct Machine::State {
-  explicit State(const std::string& platform)
-      : calibration(load_calibration(platform, warnings)), paths(calibration.platform) {}
+Machine::State::State(const std::string& platform)
+    : calibration(load_calibration(platform, warnings)), paths(calibration.platform) {}
 
-  double figure(const Matrix& matrix, const std::string& src, const std::string& dst) const {
-    const std::optional<double>& cell = matrix.at(paths.node(src), paths.node(dst));
-    if (!cell)
-      throw InputError("the platform's matrices have no figure from " + quote(src) + " to " + quote(dst));
-    return *cell;
-  }
+double Machine::State::figure(const Matrix& matrix, const std::string& src, const std::string& dst) const {
+  const std::optional<double>& cell = matrix.at(paths.node(src), paths.node(dst));
+  if (!cell)
+    throw InputError("the platform's matrices have no figure from " + quote(src) + " to " + quote(dst));
+  return *cell;
+}
 
-  const Affinity& affinity(const std::string& device) const {
-    const auto row = std::ranges::find(calibration.affinity, canonical_host_name(device), &Affinity::device);
-    if (row == calibration.affinity.end())
-      throw InputError("the platform has no affinity for " + quote(device));
-    return *row;
-  }
-
-  Warnings warnings;
-  Calibration calibration;
-  Paths paths;
-};
+const Affinity& Machine::State::affinity(const std::string& device) const {
+  const auto row = std::ranges::find(calibration.affinity, canonical_host_name(device), &Affinity::device);
+  if (row == calibration.affinity.end())
+    throw InputError("the platform has no affinity for " + quote(device));
+  return *row;
+}
 
 Machine::Machine(const std::string& platform) : state_(std::make_shared<const State>(platform)) {}
 
@@ -70,9 +66,17 @@ std::vector<TransferResult> Machine::simulate(const std::vector<TransferRequest>
   copies.reserve(transfers.size());
   for (const auto& [src, dst, bytes] : transfers)
     copies.push_back({src, dst, bytes, parse_memory_kind(memory), static_cast<std::uint32_t>(copies.size())});
+  // In a child process, so that this one can still start a SimGrid engine of its own.
+  const Json ends = run_isolated([&] {
+    Json times = Json::array();
+    for (const auto& [start_s, end_s] : simulate_copies(state_->calibration.platform, copies))
+      times.push_back({start_s, end_s});
+    return times;
+  });
   std::vector<TransferResult> results;
-  for (const auto& [start_s, end_s] : simulate_copies(state_->calibration.platform, copies))
-    results.push_back({start_s, end_s});
+  results.reserve(ends.size());
+  for (const Json& times : ends)
+    results.push_back({times[0].get<double>(), times[1].get<double>()});
   return results;
 }
 

@@ -5,6 +5,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <deque>
+#include <fmt/ranges.h>
 #include <limits>
 #include <unordered_map>
 
@@ -12,26 +14,63 @@ namespace nodetwin {
 
 namespace {
 
-Path resolve_route(const Platform& platform, const Route& route,
-                   const std::unordered_map<std::string_view, std::uint32_t>& link_ids) {
-  Path path{.bandwidth_Bps = std::numeric_limits<double>::infinity()};
-  std::unordered_map<std::uint32_t, double> uses;
-  for (const std::string& name : route.links) {
-    const std::uint32_t id = link_ids.at(name);
-    const Link& link = platform.links[id];
-    path.links.push_back(id);
-    path.latency_s += link.latency_s;
-    path.bandwidth_Bps = std::min(path.bandwidth_Bps, link.bandwidth_Bps / (link.fatpipe ? 1 : ++uses[id]));
-    if (path.copies.empty())
-      path.copies = link.copies;
+/// Turns the names in a platform's routes into numbers.
+class RouteResolver {
+public:
+  explicit RouteResolver(const Platform& platform) : links_(platform.links), models_(links_.size()) {
+    link_ids_.reserve(links_.size());
+    for (const Link& link : links_)
+      link_ids_.emplace(link.name, static_cast<LinkId>(link_ids_.size()));
   }
-  return path;
-}
+
+  LinkFigures figures(const Link& link) const {
+    LinkFigures figures{.bandwidth_Bps = link.bandwidth_Bps, .fatpipe = link.fatpipe, .duplex = link.duplex};
+    if (!link.opposite.empty())
+      figures.opposite = link_ids_.at(link.opposite);
+    return figures;
+  }
+
+  Path resolve(const Route& route) {
+    Path path{.bandwidth_Bps = std::numeric_limits<double>::infinity(), .copies = plain_};
+    for (const std::string& name : route.links) {
+      const LinkId id = link_ids_.at(name);
+      const Link& link = links_[id];
+      path.links.push_back(id);
+      path.latency_s += link.latency_s;
+      const auto uses = static_cast<double>(link.fatpipe ? 1 : std::ranges::count(path.links, id));
+      path.bandwidth_Bps = std::min(path.bandwidth_Bps, link.bandwidth_Bps / uses);
+      if (path.copies == plain_ && !link.copies.empty())
+        path.copies = model_of(id);
+    }
+    path.queue = queue_id(path.copies->queue);
+    path.blocks = queue_id(path.copies->blocks);
+    return path;
+  }
+
+private:
+  std::shared_ptr<const CopyModel> model_of(LinkId id) {
+    if (!models_[id])
+      models_[id] = std::make_shared<CopyModel>(links_[id].copies);
+    return models_[id];
+  }
+
+  std::optional<QueueId> queue_id(std::string_view name) {
+    if (name.empty())
+      return std::nullopt;
+    return queue_ids_.emplace(name, static_cast<QueueId>(queue_ids_.size())).first->second;
+  }
+
+  const std::vector<Link>& links_;
+  std::shared_ptr<const CopyModel> plain_ = std::make_shared<CopyModel>();
+  std::vector<std::shared_ptr<const CopyModel>> models_; ///< By link, once a path has needed it.
+  std::unordered_map<std::string_view, LinkId> link_ids_;
+  std::unordered_map<std::string_view, QueueId> queue_ids_;
+};
 
 } // namespace
 
 double Path::seconds(std::uint64_t bytes, MemoryKind memory) const {
-  const SizeCurve& curve = copies.curve(copies.curve(memory).empty() ? MemoryKind::Pinned : memory);
+  const SizeCurve& curve = copies->curve(copies->curve(memory).empty() ? MemoryKind::Pinned : memory);
   const auto scaled = [&](std::uint64_t size, double factor) {
     return factor * (latency_s + static_cast<double>(size) / bandwidth_Bps);
   };
@@ -48,53 +87,82 @@ double Path::seconds(std::uint64_t bytes, MemoryKind memory) const {
 }
 
 Paths::Paths(const Platform& platform) : nodes_(platform.memory_nodes()), hops_(nodes_.size() * nodes_.size()) {
+  number_nodes(platform);
+  const std::map<std::pair<NodeId, NodeId>, NodeId> named_stages = resolve_routes(platform);
+  for (NodeId src = 0; src < nodes_.size(); ++src)
+    for (NodeId dst = 0; dst < nodes_.size(); ++dst) {
+      if (src == dst || !hops(src, dst).empty())
+        continue;
+      const auto named = named_stages.find({src, dst});
+      if (named != named_stages.end() && stage_through(named->second, src, dst))
+        continue;
+      if (!stage_through(nearest_ram(src), src, dst) && !stage_through(nearest_ram(dst), src, dst))
+        stage_through_any_ram(src, dst);
+    }
+}
+
+void Paths::number_nodes(const Platform& platform) {
   for (const std::string& name : nodes_) {
-    ids_.emplace(name, static_cast<NodeId>(kinds_.size()));
+    const auto id = static_cast<NodeId>(kinds_.size());
+    ids_.emplace(name, id);
     kinds_.push_back(host_kind(name));
+    nearest_ram_.push_back(id);
   }
-  std::vector<NodeId> nearest(nodes_.size(), 0);
   for (const Host& host : platform.hosts) {
     const NodeId near = host.near.empty() ? NodeId{0} : node(host.near);
     if (host.kind() == HostKind::Cpu)
       ids_.emplace(host.name, near);
     else if (is_device(host.kind()))
-      nearest[node(host.name)] = near;
+      nearest_ram_[node(host.name)] = near;
   }
+}
 
-  std::unordered_map<std::string_view, std::uint32_t> link_ids;
+std::map<std::pair<NodeId, NodeId>, NodeId> Paths::resolve_routes(const Platform& platform) {
+  RouteResolver resolver(platform);
+  links_.reserve(platform.links.size());
   for (const Link& link : platform.links)
-    link_ids.emplace(link.name, static_cast<std::uint32_t>(link_ids.size()));
+    links_.push_back(resolver.figures(link));
+
   std::map<std::pair<NodeId, NodeId>, NodeId> named_stages;
   for (const Route& route : platform.routes) {
     if (!is_memory_node(host_kind(route.src)) || !is_memory_node(host_kind(route.dst)))
       continue;
-    Path path = resolve_route(platform, route, link_ids);
+    Path path = resolver.resolve(route);
     path.src = node(route.src);
     path.dst = node(route.dst);
-    if (!path.copies.via.empty()) {
-      named_stages[{path.src, path.dst}] = node(path.copies.via);
+    if (!path.copies->via.empty()) {
+      named_stages[{path.src, path.dst}] = node(path.copies->via);
       continue;
     }
-    hops_[path.src * nodes_.size() + path.dst] = {static_cast<std::uint32_t>(paths_.size())};
+    hops_[path.src * nodes_.size() + path.dst] = {static_cast<PathId>(paths_.size())};
     paths_.push_back(std::move(path));
   }
-
-  for (std::size_t pair = 0; pair < hops_.size(); ++pair) {
-    const auto src = static_cast<NodeId>(pair / nodes_.size());
-    const auto dst = static_cast<NodeId>(pair % nodes_.size());
-    if (src == dst || !hops_[pair].empty())
-      continue;
-    const auto named = named_stages.find({src, dst});
-    stage(src, dst, {named != named_stages.end() ? named->second : nearest[src], nearest[src], nearest[dst], 0});
-  }
+  return named_stages;
 }
 
-void Paths::stage(NodeId src, NodeId dst, const std::vector<NodeId>& candidates) {
-  for (const NodeId via : candidates)
-    if (via != src && via != dst && hops(src, via).size() == 1 && hops(via, dst).size() == 1) {
-      hops_[src * nodes_.size() + dst] = {hops(src, via).front(), hops(via, dst).front()};
+bool Paths::stage_through(NodeId via, NodeId src, NodeId dst) {
+  if (via == src || via == dst || hops(src, via).size() != 1 || hops(via, dst).size() != 1)
+    return false;
+  hops_[src * nodes_.size() + dst] = {hops(src, via).front(), hops(via, dst).front()};
+  return true;
+}
+
+/// Takes the fewest hops.
+void Paths::stage_through_any_ram(NodeId src, NodeId dst) {
+  std::map<NodeId, std::vector<PathId>> ways{{src, {}}};
+  for (std::deque<NodeId> reached{src}; !reached.empty(); reached.pop_front()) {
+    const NodeId from = reached.front();
+    if (hops(from, dst).size() == 1) {
+      ways[from].push_back(hops(from, dst).front());
+      hops_[src * nodes_.size() + dst] = std::move(ways[from]);
       return;
     }
+    for (NodeId ram = 0; ram < nodes_.size() && kind(ram) == HostKind::Ram; ++ram)
+      if (hops(from, ram).size() == 1 && ways.emplace(ram, ways[from]).second) {
+        ways[ram].push_back(hops(from, ram).front());
+        reached.push_back(ram);
+      }
+  }
 }
 
 NodeId Paths::node(std::string_view name) const {
@@ -117,23 +185,26 @@ void Paths::require_route(NodeId src, NodeId dst) const {
 double Paths::seconds(NodeId src, NodeId dst, std::uint64_t bytes, MemoryKind memory) const {
   require_route(src, dst);
   double total = 0;
-  for (const std::uint32_t hop : hops(src, dst))
+  for (const PathId hop : hops(src, dst))
     total += paths_[hop].seconds(bytes, memory);
   return total;
 }
 
 double Paths::latency_s(NodeId src, NodeId dst) const {
   double total = 0;
-  for (const std::uint32_t hop : hops(src, dst))
+  for (const PathId hop : hops(src, dst))
     total += paths_[hop].latency_s;
   return total;
 }
 
 double Paths::bandwidth_Bps(NodeId src, NodeId dst) const {
-  const std::span<const std::uint32_t> route = hops(src, dst);
+  const std::span<const PathId> route = hops(src, dst);
   if (route.size() < 2)
     return route.empty() ? 0 : paths_[route.front()].bandwidth_Bps;
-  return 1 / (1 / paths_[route.front()].bandwidth_Bps + 1 / paths_[route.back()].bandwidth_Bps);
+  double seconds_per_byte = 0;
+  for (const PathId hop : route)
+    seconds_per_byte += 1 / paths_[hop].bandwidth_Bps;
+  return 1 / seconds_per_byte;
 }
 
 } // namespace nodetwin

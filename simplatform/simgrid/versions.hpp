@@ -1,5 +1,7 @@
 #pragma once
 
+#include "simplatform/simgrid/known_versions.hpp"
+
 #include <simgrid/kernel/Timer.hpp>
 #include <simgrid/kernel/resource/Action.hpp>
 #include <simgrid/kernel/resource/Model.hpp>
@@ -21,6 +23,15 @@ using Action = simgrid::kernel::resource::Action;
 using Model = simgrid::kernel::resource::Model;
 using Timer = simgrid::kernel::timer::Timer;
 
+/// The loader handles SimGrid's actions directly, and a release that changed them could give wrong times silently.
+inline void require_known_version() {
+  int major = 0;
+  int minor = 0;
+  int patch = 0;
+  sg_version_get(&major, &minor, &patch);
+  require_known_simgrid(major, minor);
+}
+
 /// The settings under which a lone transfer takes exactly latency + size / bandwidth.
 inline std::vector<std::string> bus_settings() {
   return {"network/model:CM02", "network/crosstraffic:0", "network/TCP-gamma:1e300",
@@ -32,6 +43,14 @@ inline s4u::NetZone* add_zone([[maybe_unused]] const s4u::Engine& engine, const 
   return engine.get_netzone_root()->add_netzone_full(name);
 #else
   return s4u::create_full_zone(name);
+#endif
+}
+
+inline s4u::NetZone* add_inner_zone(s4u::NetZone* parent, const std::string& name) {
+#if SIMGRID_VERSION >= 40000
+  return parent->add_netzone_full(name);
+#else
+  return s4u::create_full_zone(name)->set_parent(parent);
 #endif
 }
 
@@ -60,12 +79,11 @@ inline void add_one_way_route(s4u::NetZone* zone, const s4u::Host* src, const s4
 #endif
 }
 
-inline void on_comm_completion(const std::function<void(const s4u::Activity&)>& callback) {
-#if SIMGRID_VERSION >= 33400
-  s4u::Comm::on_completion_cb(callback);
-#else
-  s4u::Activity::on_completion_cb(callback);
-#endif
+inline Model* network_model(const s4u::Engine& engine) {
+  for (Model* model : engine.get_all_models())
+    if (model->get_name() == "Network_CM02")
+      return model;
+  throw InputError("nodetwin needs SimGrid's network model CM02; load the platform before creating any zone");
 }
 
 /// `factor` gets a new flow's size, source, destination, links and zones.

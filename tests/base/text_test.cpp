@@ -1,4 +1,5 @@
-#include "simplatform/base/isolated.hpp"
+#include "simplatform/base/jobs.hpp"
+#include "simplatform/base/output.hpp"
 #include "simplatform/base/table.hpp"
 #include "tests/support/support.hpp"
 
@@ -53,7 +54,7 @@ BOOST_AUTO_TEST_CASE(a_table_aligns_numbers_right) {
 }
 
 BOOST_AUTO_TEST_CASE(a_child_process_hands_back_results_errors_and_its_death) {
-  BOOST_TEST(run_isolated([] { return std::string(MiB, 'x'); }).size() == MiB);
+  BOOST_TEST(run_isolated([] { return std::string(MiB, 'x'); }).get<std::string>().size() == MiB);
   check_error([] { run_isolated([]() -> std::string { throw NotCalibratedError("why"); }); }, ExitCode::NotCalibrated,
               {"why"});
   check_error([] { run_isolated([] { return std::to_string(std::raise(SIGKILL)); }); }, ExitCode::MachineFailed, {});

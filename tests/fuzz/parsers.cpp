@@ -8,6 +8,7 @@
 #include "replay/tasks/readers/trace_reader.hpp"
 #include "simplatform/analysis/check.hpp"
 #include "simplatform/analysis/diff.hpp"
+#include "simplatform/base/output.hpp"
 #include "simplatform/fit/fit.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/kernels_json.hpp"

@@ -1,5 +1,5 @@
+#include "simplatform/engine/copy_list.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "simplatform/simgrid/copies.hpp"
 #include "tests/support/support.hpp"
 
 using namespace nodetwin;

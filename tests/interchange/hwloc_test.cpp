@@ -1,6 +1,6 @@
+#include "simplatform/engine/copy_list.hpp"
 #include "simplatform/interchange/import.hpp"
 #include "simplatform/model/paths.hpp"
-#include "simplatform/simgrid/copies.hpp"
 #include "tests/support/samples.hpp"
 
 using namespace nodetwin;

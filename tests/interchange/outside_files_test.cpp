@@ -1,6 +1,6 @@
 #include "simplatform/analysis/check.hpp"
+#include "simplatform/engine/copy_list.hpp"
 #include "simplatform/interchange/import.hpp"
-#include "simplatform/simgrid/copies.hpp"
 #include "tests/support/samples.hpp"
 
 #include <fmt/core.h>

@@ -1,7 +1,6 @@
 #include "tests/replay/harness.hpp"
 
 #include "replay/tasks/readers/json_reader.hpp"
-#include "simplatform/base/isolated.hpp"
 #include "tests/replay/checker.hpp"
 
 #include <boost/algorithm/string/join.hpp>
@@ -31,28 +30,27 @@ std::string predecessors_of(const Workload& workload, std::string_view task) {
 Json replay_checked(const Platform& platform, const Workload& workload, ReplayOptions options,
                     const KernelModels& kernels) {
   options.record = true;
-  Json result = Json::parse(run_isolated([&] {
-    const Schedule schedule = replay(platform, kernels, workload, options);
-    Json summary{{"fault", check_schedule(platform, workload, schedule)},
-                 {"makespan_s", schedule.makespan_s},
-                 {"area_bound_s", schedule.area_bound_s},
-                 {"critical_path_bound_s", schedule.critical_path_bound_s},
-                 {"tasks", schedule.tasks},
-                 {"transfers", schedule.transfer_count},
-                 {"bytes_moved", schedule.bytes_moved},
-                 {"warnings", schedule.warnings},
-                 {"evictions", schedule.nodes.back().evictions}};
-    for (TaskId task = 0; task < std::min<std::size_t>(schedule.runs.size(), 20); ++task) {
-      const TaskRun& run = schedule.runs[task];
-      summary["runs"][std::string(workload.task_names[task])] = {
-          {"worker", run.worker == no_worker ? "" : schedule.workers[run.worker].name},
-          {"start_s", run.start_s},
-          {"end_s", run.end_s}};
-    }
-    return summary.dump();
-  }));
-  BOOST_TEST_REQUIRE(result["fault"].get<std::string>() == "");
-  return result;
+
+  const Schedule schedule = replay(platform, kernels, workload, options);
+  Json summary{{"fault", check_schedule(platform, workload, schedule)},
+               {"makespan_s", schedule.makespan_s},
+               {"area_bound_s", schedule.area_bound_s},
+               {"critical_path_bound_s", schedule.critical_path_bound_s},
+               {"tasks", schedule.tasks},
+               {"transfers", schedule.transfer_count},
+               {"bytes_moved", schedule.bytes_moved},
+               {"warnings", schedule.warnings},
+               {"evictions", schedule.nodes.back().evictions}};
+  for (TaskId task = 0; task < std::min<std::size_t>(schedule.runs.size(), 20); ++task) {
+    const TaskRun& run = schedule.runs[task];
+    summary["runs"][std::string(workload.task_names[task])] = {
+        {"worker", run.worker == no_worker ? "" : schedule.workers[run.worker].name},
+        {"start_s", run.start_s},
+        {"end_s", run.end_s}};
+  }
+
+  BOOST_TEST_REQUIRE(summary["fault"].get<std::string>() == "");
+  return summary;
 }
 
 } // namespace nodetwin::testing

@@ -1,5 +1,4 @@
 #include "replay/tasks/schedulers/registry.hpp"
-#include "simplatform/base/isolated.hpp"
 #include "tests/replay/checker.hpp"
 #include "tests/replay/harness.hpp"
 
@@ -115,11 +114,9 @@ BOOST_AUTO_TEST_CASE(the_checker_notices_spoiled_schedules) {
       {"id": "a", "reads": "A", "writes": "A", "seconds": 1}, {"id": "b", "reads": "A", "seconds": 1},
       {"id": "c", "reads": "A", "seconds": 1}]})");
   const auto fault_after = [&](const std::function<void(Schedule&)>& spoil) {
-    return run_isolated([&] {
-      Schedule schedule = replay(platform, {}, workload, {.scheduler = "eager", .record = true});
-      spoil(schedule);
-      return check_schedule(platform, workload, schedule);
-    });
+    Schedule schedule = replay(platform, {}, workload, {.scheduler = "eager", .record = true});
+    spoil(schedule);
+    return check_schedule(platform, workload, schedule);
   };
   BOOST_TEST(fault_after([](Schedule&) {}) == "");
   BOOST_TEST(contains(fault_after([](Schedule& run) { run.transfers.clear(); }), "stale"));

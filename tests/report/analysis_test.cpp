@@ -1,6 +1,6 @@
 #include "replay/report/analysis.hpp"
-#include "replay/study/parallel.hpp"
 #include "replay/tasks/readers/load_workload.hpp"
+#include "simplatform/base/jobs.hpp"
 #include "tests/study/round_case.hpp"
 
 using namespace nodetwin;

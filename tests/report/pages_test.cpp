@@ -1,4 +1,5 @@
 #include "replay/report/platform_page.hpp"
+#include "simplatform/base/output.hpp"
 #include "tests/report/awkward_names.hpp"
 #include "tests/report/browser.hpp"
 #include "tests/study/round_case.hpp"

@@ -1,4 +1,4 @@
-#include "simplatform/simgrid/copies.hpp"
+#include "simplatform/engine/copy_list.hpp"
 #include "tests/support/support.hpp"
 
 using namespace nodetwin;
@@ -125,7 +125,7 @@ BOOST_AUTO_TEST_CASE(what_simgrid_would_abort_on_is_an_input_error) {
   platform.routes.pop_back();
   check_error([&] { simulate_copies(platform, {{"CUDA0", "RAM", 1}}); }, ExitCode::BadInput, {"no route"});
   platform.links.push_back(platform.links.back());
-  check_error([&] { simulate_copies(platform, {}); }, ExitCode::BadInput, {"twice"});
+  check_error([&] { require_valid(platform); }, ExitCode::BadInput, {"twice"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -110,7 +110,7 @@ BOOST_AUTO_TEST_CASE(a_clone_has_its_own_queues_and_peer_links_and_is_marked_est
       if (src != dst) {
         const Path& path = paths.all()[paths.hops(src, dst).front()];
         BOOST_TEST(path.bandwidth_Bps == 5e9);
-        BOOST_TEST(path.copies.queue == paths.nodes()[dst] + ".in");
+        BOOST_TEST(path.copies->queue == paths.nodes()[dst] + ".in");
         BOOST_TEST(more.links[path.links.front()].opposite == paths.nodes()[dst] + "-" + paths.nodes()[src]);
       }
   BOOST_TEST(more.find_route("RAM", "CUDA11")->links ==

@@ -1,4 +1,5 @@
 #include "tests/support/support.hpp"
+#include "simplatform/base/output.hpp"
 
 #include <fmt/core.h>
 

@@ -5,6 +5,7 @@
 #include "simplatform/base/units.hpp"
 
 #include <cmath>
+#include <fmt/ranges.h>
 
 namespace nodetwin {
 

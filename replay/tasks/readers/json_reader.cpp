@@ -1,7 +1,7 @@
 #include "replay/tasks/readers/json_reader.hpp"
 
 #include "replay/tasks/readers/draft.hpp"
-#include "replay/tasks/readers/json_events.hpp"
+#include "simplatform/base/json_events.hpp"
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
 
@@ -82,7 +82,8 @@ public:
     draft_.define_data(id_, item_.data);
   }
 
-  void key(std::string_view key) override {
+  void key(std::string_view written) override {
+    const std::string key = to_lower(written);
     if (depth_ > skip_below_)
       return;
     skip_below_ = SIZE_MAX;

@@ -4,14 +4,14 @@
 
 namespace nodetwin {
 
-MachineView::MachineView(const Simulation& simulation, const Workload& workload, const Crew& crew, const Costs& costs,
+MachineView::MachineView(const Engine& engine, const Workload& workload, const Crew& crew, const Costs& costs,
                          const Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed)
     : workload_(workload), crew_(crew), costs_(costs), memory_(memory), mover_(mover), coherence_(coherence),
       seed_(seed), estimates_(memory.node_count()), present_(memory.node_count()) {
   for (const Worker& worker : crew.workers)
     if (std::ranges::find(worker_nodes_, worker.node) == worker_nodes_.end())
       worker_nodes_.push_back(worker.node);
-  const Paths& paths = simulation.paths();
+  const Paths& paths = engine.paths();
   for (NodeId src = 0; src < node_count(); ++src)
     for (NodeId dst = 0; dst < node_count(); ++dst) {
       const std::span<const std::uint32_t> hops = paths.hops(src, dst);

@@ -8,7 +8,7 @@ namespace nodetwin {
 /// The runtime's parts, behind the interface that policies see.
 class MachineView final : public MachineState {
 public:
-  MachineView(const Simulation& simulation, const Workload& workload, const Crew& crew, const Costs& costs,
+  MachineView(const Engine& engine, const Workload& workload, const Crew& crew, const Costs& costs,
               const Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed);
 
   double now() const override { return memory_.now; }

@@ -16,9 +16,9 @@ constexpr std::size_t rank_of(Urgency urgency) {
 
 } // namespace
 
-Mover::Mover(Simulation& simulation, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
+Mover::Mover(Engine& engine, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
              std::function<void(DataId)> arrived)
-    : simulation_(simulation), paths_(simulation.paths()), memory_(memory), overheads_(overheads), schedule_(schedule),
+    : engine_(engine), paths_(engine.paths()), memory_(memory), overheads_(overheads), schedule_(schedule),
       record_(record), arrived_(std::move(arrived)), lanes_(paths_.all().size()), nodes_(paths_.nodes().size()),
       changed_lanes_(lanes_.size()), changed_nodes_(nodes_.size()) {
   for (NodeId src = 0; src < nodes_.size(); ++src)
@@ -117,7 +117,7 @@ bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
 void Mover::allocate(ReplicaId id) {
   const NodeId node = memory_[id].node;
   if (memory_.allocate(id) && is_device(paths_.kind(node)))
-    nodes_[node].allocated_by_s = std::max(nodes_[node].allocated_by_s, simulation_.now()) + overheads_.allocate_s;
+    nodes_[node].allocated_by_s = std::max(nodes_[node].allocated_by_s, engine_.now()) + overheads_.allocate_s;
 }
 
 void Mover::room_changed(NodeId node) {
@@ -185,27 +185,30 @@ void Mover::start(std::uint32_t path, ReplicaId source, const Entry& entry) {
   ++memory_[source].pins;
   memory_.refile(source);
 
-  const Request copy{data.bytes, data.memory, entry.issue.at_s, entry.issue.stream};
-  const auto done = [this, source, id = entry.replica](const Hop& hop) { arrive(source, id, hop); };
-  const double start_s = std::max(simulation_.now(), nodes_[replica.node].allocated_by_s) + overheads_.copy_s;
-  if (start_s > simulation_.now())
-    simulation_.at(start_s, [this, path, copy, done] { simulation_.copy(path, copy, done); });
+  const CopyRequest copy{memory_[source].node, replica.node,           data.bytes, data.memory, entry.issue.at_s,
+                         entry.issue.stream,   entry.issue.handed_over};
+  const auto done = [this, source, path, id = entry.replica](const CopyTimes& times) {
+    arrive(source, id, path, times);
+  };
+  const double start_s = std::max(engine_.now(), nodes_[replica.node].allocated_by_s) + overheads_.copy_s;
+  if (start_s > engine_.now())
+    engine_.at(start_s, [this, copy, done] { engine_.copy(copy, done); });
   else
-    simulation_.copy(path, copy, done);
+    engine_.copy(copy, done);
 }
 
-void Mover::arrive(ReplicaId source, ReplicaId id, const Hop& hop) {
+void Mover::arrive(ReplicaId source, ReplicaId id, PathId path, const CopyTimes& hop) {
   if (closed_)
     return;
   memory_.now = hop.end_s;
   const DataId data = memory_[id].data;
-  account(memory_[id], hop);
+  account(memory_[id], path, hop);
   memory_[id].in_flight = false;
   memory_[id].valid = true;
   --memory_[source].pins;
   --memory_.data(data).in_flight;
-  --lanes_[hop.path].in_flight;
-  changed_lanes_.add(hop.path);
+  --lanes_[path].in_flight;
+  changed_lanes_.add(path);
   for (ReplicaId other = memory_.data(data).first; other != 0; other = memory_[other].next) {
     if (other == id || other == source || memory_[other].evicting) {
       memory_.set_evicting(other, false);
@@ -218,15 +221,15 @@ void Mover::arrive(ReplicaId source, ReplicaId id, const Hop& hop) {
   arrived_(data);
 }
 
-void Mover::account(const Replica& replica, const Hop& hop) {
-  Lane& lane = lanes_[hop.path];
+void Mover::account(const Replica& replica, PathId path, const CopyTimes& hop) {
+  Lane& lane = lanes_[path];
   ++lane.use.transfers;
-  lane.use.bytes += hop.bytes;
+  lane.use.bytes += memory_.data(replica.data).bytes;
   lane.use.busy_s += hop.end_s - std::max(hop.start_s, lane.busy_until_s);
   lane.busy_until_s = hop.end_s;
 
   Node& node = nodes_[replica.node];
-  const auto bytes = static_cast<double>(hop.bytes);
+  const auto bytes = static_cast<double>(memory_.data(replica.data).bytes);
   node.coming_bytes -= bytes;
   // Large copies say more about the rate than small ones.
   const double weight = 0.1 * bytes / (bytes + 1e6);
@@ -235,7 +238,7 @@ void Mover::account(const Replica& replica, const Hop& hop) {
   if (!record_)
     return;
   const DataId whole = memory_.data(replica.data).whole;
-  schedule_.transfers.push_back({whole != no_data ? whole : replica.data, paths_.all()[hop.path].src, replica.node,
+  schedule_.transfers.push_back({whole != no_data ? whole : replica.data, paths_.all()[path].src, replica.node,
                                  replica.cause, whole != no_data, hop.start_s, hop.end_s});
 }
 

@@ -2,17 +2,18 @@
 
 #include "replay/tasks/runtime/memory.hpp"
 #include "replay/tasks/runtime/worklist.hpp"
+#include "simplatform/engine/engine.hpp"
 #include "simplatform/model/kernels.hpp"
-#include "simplatform/simgrid/simulation.hpp"
 
 #include <queue>
 
 namespace nodetwin {
 
-/// When, and on which stream, a program queued an explicit copy. See Request.
+/// When, and on which stream, a program queued an explicit copy. See CopyRequest.
 struct Issue {
-  double at_s = never;
+  std::optional<double> at_s{};
   std::optional<std::uint32_t> stream{};
+  bool handed_over = false;
 };
 
 /// Turns requests for replicas into copies: it picks the source, stages through RAM, keeps prefetches behind demands,
@@ -20,7 +21,7 @@ struct Issue {
 class Mover {
 public:
   /// `arrived` is called when a copy of the data has ended, and must lead to a call of pump().
-  Mover(Simulation& simulation, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
+  Mover(Engine& engine, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
         std::function<void(DataId)> arrived);
 
   struct Reason {
@@ -86,10 +87,10 @@ private:
   void route(ReplicaId id, const Issue& issue);
   bool start_next(std::uint32_t path);
   void start(std::uint32_t path, ReplicaId source, const Entry& entry);
-  void arrive(ReplicaId source, ReplicaId id, const Hop& hop);
-  void account(const Replica& replica, const Hop& hop);
+  void arrive(ReplicaId source, ReplicaId id, PathId path, const CopyTimes& times);
+  void account(const Replica& replica, PathId path, const CopyTimes& times);
 
-  Simulation& simulation_;
+  Engine& engine_;
   const Paths& paths_;
   Memory& memory_;
   Overheads overheads_;

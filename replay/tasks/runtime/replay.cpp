@@ -109,19 +109,19 @@ Schedule replay(const Platform& platform, const KernelModels& kernels, const Wor
   const bool follows_trace = equals_ignoring_case(schedule.scheduler, recorded_scheduler);
   const SchedulerFactory make_scheduler = follows_trace ? nullptr : find_scheduler(schedule.scheduler);
 
-  Simulation simulation(options.seed ? with_drawn_bandwidths(platform, *options.seed) : platform);
-  Crew crew = make_crew(platform, simulation.paths(), core_workers(platform, workload, options));
+  Engine engine(options.seed ? with_drawn_bandwidths(platform, *options.seed) : platform);
+  Crew crew = make_crew(platform, engine.paths(), core_workers(platform, workload, options));
   const Plan plan = follows_trace ? recorded_plan(workload, crew) : Plan{};
   const Costs costs(crew, kernels, workload, options);
   {
     const Overheads overheads = overheads_of(kernels, workload, options);
-    Runtime runtime(platform, overheads, workload, crew, costs, options, simulation, schedule);
+    Runtime runtime(platform, overheads, workload, crew, costs, options, engine, schedule);
     const std::unique_ptr<Scheduler> scheduler =
         follows_trace ? follow_plan(runtime.machine(), plan) : make_scheduler(runtime.machine());
     runtime.run(*scheduler);
   }
   count_tasks(workload, costs, schedule);
-  warn_of_missing_routes(simulation.paths(), schedule);
+  warn_of_missing_routes(engine.paths(), schedule);
   warn_of_full_ram(schedule);
   // A bound that the run meets exactly can come out a rounding error above it.
   const auto rounded = [&](double bound_s) {

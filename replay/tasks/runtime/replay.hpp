@@ -7,7 +7,7 @@
 
 namespace nodetwin {
 
-/// Runs the workload on the platform, in SimGrid: once in each process (run_isolated() gives a fresh one).
+/// Runs the workload on the platform, which must be valid.
 /// Throws NotCalibratedError for a task without a model, InputError for one that cannot run or for a stalled run.
 Schedule replay(const Platform& platform, const KernelModels& kernels, const Workload& workload,
                 const ReplayOptions& options);

@@ -10,20 +10,19 @@
 namespace nodetwin {
 
 Runtime::Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
-                 const Costs& costs, const ReplayOptions& options, Simulation& simulation, Schedule& schedule)
-    : platform_(platform), overheads_(overheads), workload_(workload), crew_(crew), costs_(costs),
-      simulation_(simulation), schedule_(schedule),
-      memory_(platform, simulation.paths(), workload, schedule, options.record),
-      mover_(simulation, memory_, overheads, schedule, options.record,
+                 const Costs& costs, const ReplayOptions& options, Engine& engine, Schedule& schedule)
+    : platform_(platform), overheads_(overheads), workload_(workload), crew_(crew), costs_(costs), engine_(engine),
+      schedule_(schedule), memory_(platform, engine.paths(), workload, schedule, options.record),
+      mover_(engine, memory_, overheads, schedule, options.record,
              [this](DataId data) {
                coherence_.data_changed(data);
                settle();
              }),
       coherence_(workload, memory_, mover_),
-      machine_(simulation, workload, crew, costs, memory_, mover_, coherence_, options.seed.value_or(0)),
-      locks_(workload), unmet_(workload.tasks.size()), stages_(workload.tasks.size(), Stage::Waiting),
-      tasks_left_(workload.tasks.size()), pipelines_(crew.workers.size()), called_(crew.workers.size()),
-      offered_groups_(costs.group_count(), 0), kernels_called_(workload.kernels.size() * (crew.devices + 1), false) {
+      machine_(engine, workload, crew, costs, memory_, mover_, coherence_, options.seed.value_or(0)), locks_(workload),
+      unmet_(workload.tasks.size()), stages_(workload.tasks.size(), Stage::Waiting), tasks_left_(workload.tasks.size()),
+      pipelines_(crew.workers.size()), called_(crew.workers.size()), offered_groups_(costs.group_count(), 0),
+      kernels_called_(workload.kernels.size() * (crew.devices + 1), false) {
   schedule.workers = crew.workers;
   schedule.worker_use.resize(crew.workers.size());
   schedule.runs.resize(workload.tasks.size());
@@ -48,7 +47,7 @@ void Runtime::resolve_copy_targets() {
     NodeId& target = copy_targets_[workload_.tasks[id].on];
     try {
       if (target == unresolved)
-        target = simulation_.paths().node(workload_.places[workload_.tasks[id].on]);
+        target = engine_.paths().node(workload_.places[workload_.tasks[id].on]);
     } catch (const InputError& failure) {
       fail(id, failure.what());
     }
@@ -73,14 +72,14 @@ void Runtime::run(Scheduler& scheduler) {
     if (unmet_[id] == 0)
       released_.push_back(id);
   }
-  simulation_.at(0, [this] { settle(); });
-  simulation_.run();
+  engine_.at(0, [this] { settle(); });
+  engine_.run();
   for (const TaskId task : workload_.order)
     if (stages_[task] != Stage::Ended)
       fail(task,
            fmt::format("the run stalled at {} with this task ready and {} tasks left; the scheduler {} never gave "
                        "it to a worker that could start it",
-                       format_seconds(simulation_.now()), tasks_left_, quote(schedule_.scheduler)));
+                       format_seconds(engine_.now()), tasks_left_, quote(schedule_.scheduler)));
 }
 
 /// Does everything that takes no time.
@@ -107,17 +106,28 @@ void Runtime::settle() {
 void Runtime::release(TaskId task) {
   if (schedule_.runs[task].ready_s <= memory_.now)
     return make_ready(task);
-  simulation_.at(schedule_.runs[task].ready_s, [this, task] {
-    memory_.now = simulation_.now();
+  engine_.at(schedule_.runs[task].ready_s, [this, task] {
+    memory_.now = engine_.now();
     make_ready(task);
     settle();
+  });
+}
+
+/// Whether an explicit copy that was issued ahead waited for other work than a copy to the same node.
+bool Runtime::is_handed_over(TaskId id) const {
+  if (schedule_.runs[id].ready_s >= engine_.now())
+    return false;
+  return std::ranges::none_of(workload_.predecessors[id], [&](TaskId before) {
+    const Task& earlier = workload_.tasks[before];
+    return earlier.kind == TaskKind::Copy && earlier.on == workload_.tasks[id].on &&
+           schedule_.runs[before].end_s >= engine_.now();
   });
 }
 
 void Runtime::make_ready(TaskId id) {
   const Task& task = workload_.tasks[id];
   TaskRun& run = schedule_.runs[id];
-  const Issue issue = task.stream != 0 ? Issue{run.ready_s, task.stream} : Issue{};
+  const Issue issue = task.stream != 0 ? Issue{run.ready_s, task.stream, is_handed_over(id)} : Issue{};
   run.ready_s = run.taken_s = run.start_s = memory_.now;
   switch (task.kind) {
   case TaskKind::Compute:
@@ -263,11 +273,11 @@ void Runtime::start(WorkerId id) {
   const double start_s = memory_.now + (worker.is_device ? overheads_.gpu_task_s : overheads_.cpu_task_s);
   schedule_.runs[task].start_s = start_s;
   scheduler_->started(task, id);
-  simulation_.at(start_s + seconds, [this, id] { finish(id); });
+  engine_.at(start_s + seconds, [this, id] { finish(id); });
 }
 
 void Runtime::finish(WorkerId worker) {
-  schedule_.makespan_s = memory_.now = simulation_.now();
+  schedule_.makespan_s = memory_.now = engine_.now();
   Pipeline& pipeline = pipelines_[worker];
   const auto [task, claim] = pipeline.slots[0];
   pipeline.slots = {pipeline.slots[1], {}};

@@ -11,7 +11,7 @@ namespace nodetwin {
 class Runtime {
 public:
   Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
-          const Costs& costs, const ReplayOptions& options, Simulation& simulation, Schedule& schedule);
+          const Costs& costs, const ReplayOptions& options, Engine& engine, Schedule& schedule);
 
   MachineState& machine() { return machine_; }
   /// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
@@ -34,6 +34,7 @@ private:
   void resolve_copy_targets();
   void settle();
   void release(TaskId task);
+  bool is_handed_over(TaskId task) const;
   void make_ready(TaskId task);
   void push(TaskId task);
   void end(TaskId task);
@@ -53,7 +54,7 @@ private:
   const Workload& workload_;
   const Crew& crew_;
   const Costs& costs_;
-  Simulation& simulation_;
+  Engine& engine_;
   Schedule& schedule_;
   Memory memory_;
   Mover mover_;

@@ -7,6 +7,7 @@
 
 #include <array>
 #include <dlfcn.h>
+#include <fmt/ranges.h>
 
 namespace nodetwin {
 

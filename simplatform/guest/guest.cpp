@@ -1,6 +1,6 @@
-#include "simplatform/simgrid/guest.hpp"
+#include "simplatform/guest/guest.hpp"
 
-#include "simplatform/simgrid/guest_copies.hpp"
+#include "simplatform/guest/guest_copies.hpp"
 
 #include <set>
 
@@ -98,6 +98,7 @@ private:
 } // namespace
 
 void load_as_guest(const simgrid::s4u::Engine& engine, const Platform& platform, MemoryKind memory) {
+  sg::require_known_version();
   require_valid(platform);
   if (engine.get_host_count() > 0)
     throw InputError("this SimGrid engine has a platform already; load nodetwin's instead of it");

@@ -2,6 +2,9 @@
 
 #include "simplatform/base/json.hpp"
 
+#include <functional>
+
+/// Work in child processes, which keeps its memory and its crashes out of this one. A job's result is JSON.
 namespace nodetwin {
 
 struct JobResult {
@@ -16,8 +19,13 @@ struct JobResult {
 std::size_t usable_cores();
 
 /// Calls `work` with each index below `count`, each in a process of its own, `processes` at a time. Calls `done` here,
-/// as each ends. No process outlives the call, or this process. This process must not have simulated yet.
+/// as each ends. No process outlives the call, or this process.
 void run_jobs(std::size_t count, std::size_t processes, const std::function<Json(std::size_t)>& work,
               const std::function<void(std::size_t, const JobResult&)>& done);
+/// The same, giving the results by index.
+std::vector<JobResult> run_jobs(std::size_t count, std::size_t processes, const std::function<Json(std::size_t)>& work);
+
+/// One job. An Error thrown there is thrown again here; a child that dies is a MachineError.
+Json run_isolated(const std::function<Json()>& work);
 
 } // namespace nodetwin

@@ -15,8 +15,6 @@ public:
   sg::s4u::Link* at(std::size_t id) const { return links_[id].link; }
   std::vector<sg::s4u::LinkInRoute> route(const Path& path) const;
 
-  /// SimGrid caps a flow for good at the bandwidth that its links have when it is created: call this just before.
-  void restore(const Path& path);
   /// `change` is 1 when a flow starts to move bytes, -1 when it ends.
   void count_flow(const Path& path, int change);
 

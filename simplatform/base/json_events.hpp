@@ -20,7 +20,6 @@ public:
   virtual ~JsonListener() = default;
   virtual void open(bool is_object) = 0;
   virtual void close() = 0;
-  /// In lower case.
   virtual void key(std::string_view key) = 0;
   virtual void scalar(const JsonScalar& value) = 0;
 };

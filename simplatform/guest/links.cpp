@@ -1,4 +1,4 @@
-#include "simplatform/simgrid/links.hpp"
+#include "simplatform/guest/links.hpp"
 
 #include <algorithm>
 #include <unordered_map>
@@ -30,11 +30,6 @@ std::vector<sg::s4u::LinkInRoute> DuplexLinks::route(const Path& path) const {
   for (const std::uint32_t id : path.links)
     crossed.emplace_back(links_[id].link);
   return crossed;
-}
-
-void DuplexLinks::restore(const Path& path) {
-  for (const std::uint32_t id : path.links)
-    links_[id].set_slowed(false);
 }
 
 void DuplexLinks::count_flow(const Path& path, int change) {

@@ -1,4 +1,4 @@
-#include "replay/study/parallel.hpp"
+#include "simplatform/base/jobs.hpp"
 
 #include <fmt/core.h>
 
@@ -22,6 +22,8 @@ std::vector<std::uint8_t> job_reply(const std::function<Json()>& work) noexcept 
     return Json::to_cbor(Json::array({ExitCode::Done, work()}));
   } catch (const Error& failure) {
     return Json::to_cbor(Json::array({failure.code(), failure.what()}));
+  } catch (const std::bad_alloc&) {
+    return Json::to_cbor(Json::array({ExitCode::MachineFailed, "out of memory"}));
   } catch (const std::exception& failure) {
     return Json::to_cbor(Json::array({ExitCode::MachineFailed, failure.what()}));
   }
@@ -43,7 +45,9 @@ public:
         _exit(1);
       close(ends[0]);
       const std::vector<std::uint8_t> reply = job_reply(work);
-      _exit(write(ends[1], reply.data(), reply.size()) == std::ssize(reply) ? 0 : 1);
+      FILE* out = fdopen(ends[1], "w");
+      const bool sent = out != nullptr && std::fwrite(reply.data(), 1, reply.size(), out) == reply.size();
+      _exit(std::fflush(nullptr) == 0 && sent ? 0 : 1);
     }
     close(ends[1]);
     pipe_ = ends[0];
@@ -93,9 +97,16 @@ private:
 } // namespace
 
 const Json& JobResult::require() const {
-  if (code != ExitCode::Done)
-    throw Error(code, value.get<std::string>());
-  return value;
+  switch (code) {
+  case ExitCode::Done:
+    return value;
+  case ExitCode::BadInput:
+    throw InputError(value.get<std::string>());
+  case ExitCode::NotCalibrated:
+    throw NotCalibratedError(value.get<std::string>());
+  default:
+    throw MachineError(value.get<std::string>());
+  }
 }
 
 std::size_t usable_cores() {
@@ -123,6 +134,17 @@ void run_jobs(std::size_t count, std::size_t processes, const std::function<Json
       job = result ? running.erase(job) : std::next(job);
     }
   }
+}
+
+std::vector<JobResult> run_jobs(std::size_t count, std::size_t processes,
+                                const std::function<Json(std::size_t)>& work) {
+  std::vector<JobResult> results(count);
+  run_jobs(count, processes, work, [&](std::size_t index, const JobResult& result) { results[index] = result; });
+  return results;
+}
+
+Json run_isolated(const std::function<Json()>& work) {
+  return run_jobs(1, 1, [&](std::size_t /*index*/) { return work(); }).front().require();
 }
 
 } // namespace nodetwin

@@ -1,0 +1,87 @@
+#include "simplatform/engine/copy_engine.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nodetwin {
+namespace {
+
+/// A hop's lone time, split in three: the lead, which may pass while it waits in its queues; the stall, once it has its
+/// turn; then the bytes on the wire.
+struct CopyPhases {
+  double lead_s = 0;
+  double stall_s = 0;
+  std::uint64_t wire_bytes = 0;
+};
+
+CopyPhases phases_of(const Path& path, const CopyRequest& request) {
+  const double alone_s = path.seconds(request.bytes, request.memory);
+  const double handover = request.handed_over ? path.copies->handover : 0;
+  const double overlap = std::max(0.0, path.copies->overlap - handover);
+  const double lead_s = std::min(alone_s, overlap * path.latency_s);
+  // A copy that beats its link's rate on the size curve puts fewer bytes on the wire.
+  const double bytes_in_time = std::round((alone_s - lead_s) * path.bandwidth_Bps);
+  const double wire_bytes = std::min(static_cast<double>(request.bytes), bytes_in_time);
+  const double stall_s = std::max(0.0, alone_s - lead_s - wire_bytes / path.bandwidth_Bps);
+  return {lead_s, stall_s, static_cast<std::uint64_t>(wire_bytes)};
+}
+
+} // namespace
+
+CopyEngine::CopyEngine(const Paths& paths, CopyMedium& medium)
+    : paths_(paths), medium_(medium), queues_([this](CopyId id) { take_turn(id); }) {}
+
+CopyId CopyEngine::issue(const CopyRequest& request, Done done) {
+  paths_.require_route(request.src, request.dst);
+  const CopyId id = copies_.put({request, paths_.hops(request.src, request.dst), std::move(done)});
+  if (request.handed_over || !request.issued_s)
+    copies_[id].request.issued_s = medium_.now();
+  enter_queues(id);
+  return id;
+}
+
+void CopyEngine::enter_queues(CopyId id) {
+  queues_.enter(id, paths_.path(copies_[id].hops.front()), copies_[id].request.stream);
+}
+
+void CopyEngine::take_turn(CopyId id) {
+  Copy& copy = copies_[id];
+  const double now_s = medium_.now();
+  const CopyPhases phases = phases_of(paths_.path(copy.hops.front()), copy.request);
+  copy.start_s = copy.start_s.value_or(now_s);
+  copy.wire_bytes = phases.wire_bytes;
+  const double lead_ends_s = std::max(now_s, *copy.request.issued_s + phases.lead_s);
+  medium_.call_at(copy.is_cancelled ? now_s : lead_ends_s + phases.stall_s, [this, id] { go_on_wire(id); });
+}
+
+void CopyEngine::go_on_wire(CopyId id) {
+  const Copy& copy = copies_[id];
+  if (copy.wire_bytes == 0 || copy.is_cancelled)
+    bytes_arrived(id);
+  else
+    medium_.move_bytes(id, copy.hops.front(), copy.wire_bytes);
+}
+
+void CopyEngine::bytes_arrived(CopyId id) {
+  Copy& copy = copies_[id];
+  const PathId path = copy.hops.front();
+  const std::optional<std::uint32_t> stream = copy.request.stream;
+  const bool keeps_queue = stream && CopyQueues::serves_streams(paths_.path(path));
+  if (!keeps_queue)
+    queues_.leave(paths_.path(path));
+
+  copy.hops = copy.hops.subspan(1);
+  if (copy.hops.empty() || copy.is_cancelled) {
+    const Copy ended = copies_.take(id);
+    ended.done({*ended.start_s, medium_.now()});
+  } else {
+    copy.request.issued_s = medium_.now();
+    copy.request.handed_over = false;
+    enter_queues(id);
+  }
+  // By now `done` has issued the stream's next copy, if it has one.
+  if (keeps_queue)
+    medium_.call_at(medium_.now(), [this, path, own = *stream] { queues_.leave_stream(paths_.path(path), own); });
+}
+
+} // namespace nodetwin

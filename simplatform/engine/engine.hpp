@@ -1,0 +1,54 @@
+#pragma once
+
+#include "simplatform/engine/copy_engine.hpp"
+#include "simplatform/engine/event_loop.hpp"
+#include "simplatform/engine/flows.hpp"
+
+namespace nodetwin {
+
+/// A simulated machine's clock and copies. It can be run to its end or stepped, with the same result. Its methods may
+/// be called between two steps, and all but the run_ ones from its callbacks. An exception from a callback passes
+/// through.
+class Engine final : private CopyMedium {
+public:
+  /// The platform must be valid.
+  explicit Engine(const Platform& platform);
+  Engine(const Engine&) = delete;
+  Engine& operator=(const Engine&) = delete;
+
+  const Paths& paths() const { return paths_; }
+  double now() const override { return loop_.now(); }
+
+  /// Calls `action` at `time_s`, or now if that has passed. Equal times keep their order.
+  TimerId at(double time_s, EventLoop::Action action) { return loop_.at(time_s, std::move(action)); }
+  void cancel(TimerId timer) { loop_.cancel(timer); }
+  /// Throws an InputError if nothing joins the two nodes.
+  void copy(const CopyRequest& request, CopyEngine::Done done) { copies_.issue(request, std::move(done)); }
+
+  /// Returns when nothing is left to happen. Throws a MachineError if a copy is then unfinished.
+  void run();
+  /// Does all that happens up to and at `time_s`, and moves the clock there.
+  void run_until(double time_s);
+  /// Returns true as soon as the condition holds, false if nothing is left to happen before it does.
+  template <class Condition>
+  bool run_until_true(const Condition& holds) {
+    while (!holds())
+      if (!step())
+        return false;
+    return true;
+  }
+  /// Does the next thing that happens, unless that is after `limit_s`. Returns whether it did.
+  bool step(double limit_s = std::numeric_limits<double>::infinity());
+
+private:
+  void call_at(double time_s, std::function<void()> action) override { at(time_s, std::move(action)); }
+  void move_bytes(CopyId copy, PathId path, std::uint64_t bytes) override { flows_.start(path, bytes, copy, now()); }
+
+  Paths paths_;
+  EventLoop loop_;
+  Flows flows_;
+  CopyEngine copies_;
+  std::vector<CopyId> arrived_;
+};
+
+} // namespace nodetwin
