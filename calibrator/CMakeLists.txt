@@ -5,7 +5,7 @@ nodetwin_sources(sources machine measure)
 add_library(nodetwin_measure STATIC ${sources})
 target_link_libraries(nodetwin_measure PUBLIC nodetwin_core PRIVATE PkgConfig::hwloc pugixml::pugixml ${CMAKE_DL_LIBS})
 
-# Object files, because commands and back ends register themselves and nothing else names them.
+# Object files, so that the tests can link the program to other back ends.
 nodetwin_sources(sources cli)
 add_library(nodetwin_calibrate_commands OBJECT ${sources})
 target_link_libraries(nodetwin_calibrate_commands PUBLIC nodetwin_measure nodetwin_program)

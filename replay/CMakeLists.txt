@@ -2,10 +2,15 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS graph regex)
 
-# Object files, because schedulers and commands register themselves and nothing else names them.
-nodetwin_sources(sources run tasks streams study report)
-add_library(nodetwin_replay OBJECT ${sources})
-target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid Boost::graph Boost::regex ${CMAKE_DL_LIBS})
+
+find_package(simdjson REQUIRED)
+find_package(SQLite3 REQUIRED)
+find_package(ZLIB REQUIRED)
+
+nodetwin_sources(sources run tasks streams inputs study report)
+add_library(nodetwin_replay STATIC ${sources})
+target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid Boost::graph Boost::regex ${CMAKE_DL_LIBS}
+                                      PRIVATE pugixml::pugixml simdjson::simdjson ZLIB::ZLIB SQLite::SQLite3)
 
 # The reports' HTML, CSS and JavaScript, as {name, content} pairs of C++ strings.
 file(GLOB assets CONFIGURE_DEPENDS report/assets/*)

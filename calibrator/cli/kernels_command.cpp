@@ -8,6 +8,7 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/kernels_json.hpp"
 #include "simplatform/formats/measurements_json.hpp"
+#include "calibrator/cli/commands.hpp"
 
 #include <fmt/format.h>
 
@@ -21,13 +22,15 @@ class KernelsCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
     output_.declare(arguments);
-    arguments.option("--tiles", "LIST", tiles_, "Tile sizes in rows, such as 512,1024; by default 256 to 4096");
+    arguments.option("--tiles", "LIST", orders_, parse_orders, "Tile sizes in rows, such as 512,1024; by default 256 to 4096");
     devices_.declare(arguments);
     arguments.json_flag(json_);
   }
 
-  ExitCode run() override {
-    const std::vector<int> orders = parse_orders();
+  void plan_files(FilePlan& plan) const override { plan.creates("-o", platform_files_in(output_.folder())); }
+
+ExitCode run() override {
+    
     Machine machine = devices_.discover();
     PlatformStore store = output_.lock();
     Warnings warnings;
@@ -40,14 +43,14 @@ public:
     std::vector<KernelModel> models;
     {
       const ProgressLine progress;
-      models = measure_kernels(machine, orders, progress.callback(), warnings);
+      models = measure_kernels(machine, orders_, progress.callback(), warnings);
       if (models.empty())
         throw MachineError(fmt::format("no kernel can be measured here: {}", fmt::join(warnings, "; ")));
       if (is_new)
         calibration = calibrate_bus(machine, {}, output_.name(), progress.callback());
       merge_models(calibration.kernels, models);
       // The pipelines are predicted from the usual tile sizes, and on the platform's own device names.
-      if (calibration.measurements && orders.empty() &&
+      if (calibration.measurements && orders_.empty() &&
           find_renamed(calibration.measurements->nodes, machine.nodes()).empty())
         if (std::vector<ProgramTrial> programs = measure_pipelines(machine, progress.callback()); !programs.empty())
           calibration.measurements->programs = std::move(programs);
@@ -67,12 +70,12 @@ public:
   }
 
 private:
-  std::vector<int> parse_orders() const {
+  static std::vector<int> parse_orders(std::string_view list, const Location& where) {
     std::vector<int> orders;
-    for (const std::string_view word : split(tiles_, ",; ")) {
-      const std::uint64_t order = parse_count(word, {"--tiles"});
+    for (const std::string_view word : split(list, ",; ")) {
+      const std::uint64_t order = parse_count(word, where);
       if (order < 8 || order > 8192)
-        throw InputError({"--tiles"}, "a tile has 8 to 8192 rows");
+        throw InputError(where, "a tile has 8 to 8192 rows");
       if (std::ranges::count(orders, static_cast<int>(order)) == 0)
         orders.push_back(static_cast<int>(order));
     }
@@ -107,13 +110,11 @@ private:
 
   FolderOptions output_;
   DeviceOptions devices_;
-  std::string tiles_;
+  std::vector<int> orders_;
   bool json_ = false;
 };
 
-const bool kernels_registered = register_command<KernelsCommand>(
-    {20, "kernels", "Add the tile kernels' durations to a platform, and run the pipeline trials",
-     "nodetwin-calibrate kernels -o mybox"});
-
 } // namespace
+
+std::unique_ptr<Command> make_kernels_command() { return std::make_unique<KernelsCommand>(); }
 } // namespace nodetwin

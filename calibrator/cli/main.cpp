@@ -1,7 +1,14 @@
-#include "simplatform/program/command.hpp"
+#include "calibrator/cli/commands.hpp"
 
 int main(int argc, char** argv) {
-  return nodetwin::run_program("nodetwin-calibrate",
-                               "Measure this machine once, and write a platform that nodetwin simulates anywhere.",
-                               argc, argv);
+  using namespace nodetwin;
+  const std::vector<CommandInfo> commands{
+      {"", make_measure_command, "", "nodetwin-calibrate -o mybox"},
+      {"pingpong", make_pingpong_command, "Bounce a buffer between two memory nodes, for real",
+       "nodetwin-calibrate pingpong RAM CUDA0 --size 32MiB --iterations 100"},
+      {"kernels", make_kernels_command, "Add the tile kernels' durations to a platform, and run the pipeline trials",
+       "nodetwin-calibrate kernels -o mybox"},
+  };
+  return run_program("nodetwin-calibrate", "Measure this machine once, and write a platform that nodetwin simulates anywhere.",
+                     commands, argc, argv);
 }

@@ -4,6 +4,7 @@
 #include "calibrator/measure/session.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/summary.hpp"
+#include "calibrator/cli/commands.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -23,7 +24,13 @@ public:
     arguments.json_flag(json_);
   }
 
-  ExitCode run() override {
+  /// A read-only platform can still be reused.
+void plan_files(FilePlan& plan) const override {
+  if (force_ || !std::filesystem::exists(output_.folder() / "platform.xml"))
+    plan.creates("-o", platform_files_in(output_.folder()));
+}
+
+ExitCode run() override {
     if (quick_ && full_)
       throw InputError("--quick and --full exclude each other; give one");
     const BusOptions options{quick_ ? Effort::Quick : full_ ? Effort::Full : Effort::Default, !no_peer_};
@@ -112,7 +119,7 @@ private:
   bool json_ = false;
 };
 
-const bool measure_registered = register_command<MeasureCommand>({0, "", "", "nodetwin-calibrate -o mybox"});
-
 } // namespace
+
+std::unique_ptr<Command> make_measure_command() { return std::make_unique<MeasureCommand>(); }
 } // namespace nodetwin

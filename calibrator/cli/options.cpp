@@ -11,6 +11,13 @@ namespace nodetwin {
 
 namespace {
 
+std::vector<std::string> parse_backends(std::string_view list, const Location& /*where*/) {
+  std::vector<std::string> names;
+  for (const std::string_view name : split(list, ",; "))
+    names.push_back(to_lower(name));
+  return names;
+}
+
 void rewrite_terminal_line(std::string_view text) {
   if (isatty(STDERR_FILENO) != 0)
     fmt::print(stderr, "\r{}\033[K", text);
@@ -19,16 +26,12 @@ void rewrite_terminal_line(std::string_view text) {
 } // namespace
 
 void DeviceOptions::declare(Arguments& arguments) {
-  arguments.option("--backend", "LIST", backends_, "Only these of cuda,opencl; or none");
-  arguments.flag("--opencl-cpu", opencl_cpu_, "Also take OpenCL devices that are processors, such as PoCL's");
+  arguments.option("--backend", "LIST", choice_.backends, parse_backends, "Only these of cuda,opencl; or none");
+  arguments.flag("--opencl-cpu", choice_.opencl_cpu, "Also take OpenCL devices that are processors, such as PoCL's");
 }
 
 Machine DeviceOptions::discover() const {
-  DeviceChoice choice{.opencl_cpu = opencl_cpu_};
-  for (const std::string_view name : split(backends_, ",; "))
-    choice.backends.push_back(to_lower(name));
-  return Machine::discover(choice);
-}
+  return Machine::discover(choice_); }
 
 void FolderOptions::declare(Arguments& arguments) {
   arguments.option("-o,--output", "DIR", folder_, "The platform folder; by default NAME in your data folder");

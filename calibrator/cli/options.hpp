@@ -14,8 +14,7 @@ public:
   Machine discover() const;
 
 private:
-  std::string backends_;
-  bool opencl_cpu_ = false;
+  DeviceChoice choice_;
 };
 
 class FolderOptions {

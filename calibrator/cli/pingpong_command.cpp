@@ -1,6 +1,7 @@
 #include "calibrator/cli/options.hpp"
 #include "calibrator/measure/pingpong.hpp"
 #include "simplatform/program/pingpong.hpp"
+#include "calibrator/cli/commands.hpp"
 
 namespace nodetwin {
 namespace {
@@ -28,9 +29,7 @@ private:
   bool no_peer_ = false;
 };
 
-const bool real_pingpong_registered =
-    register_command<RealPingPongCommand>({10, "pingpong", "Bounce a buffer between two memory nodes, for real",
-                                           "nodetwin-calibrate pingpong RAM CUDA0 --size 32MiB --iterations 100"});
-
 } // namespace
+
+std::unique_ptr<Command> make_pingpong_command() { return std::make_unique<RealPingPongCommand>(); }
 } // namespace nodetwin

@@ -1,4 +1,4 @@
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
 
 namespace nodetwin {
 namespace {
@@ -11,9 +11,7 @@ public:
   }
 };
 
-const bool calibrate_registered = register_command<CalibrateCommand>(
-    {200, "calibrate", "Refused: only nodetwin-calibrate measures, on the real machine",
-     "nodetwin-calibrate -o mybox"});
-
 } // namespace
+
+std::unique_ptr<Command> make_calibrate_command() { return std::make_unique<CalibrateCommand>(); }
 } // namespace nodetwin

@@ -1,7 +1,7 @@
 #include "simplatform/analysis/check.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
 
 #include <fmt/core.h>
 
@@ -13,7 +13,7 @@ namespace {
 class CheckCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
-    arguments.positional("PLATFORM", platform_, "A platform's folder, XML file or name");
+    arguments.platform(platform_);
     arguments.flag("--strict", strict_, "Fail on warnings too");
     arguments.json_flag(json_);
   }
@@ -49,8 +49,7 @@ private:
   bool json_ = false;
 };
 
-const bool check_registered =
-    register_command<CheckCommand>({20, "check", "Look for damaged files and doubtful figures", "nodetwin check h100"});
-
 } // namespace
+
+std::unique_ptr<Command> make_check_command() { return std::make_unique<CheckCommand>(); }
 } // namespace nodetwin

@@ -3,7 +3,7 @@
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
 
 #include <fmt/core.h>
 
@@ -92,8 +92,7 @@ private:
   bool json_ = false;
 };
 
-const bool diff_registered = register_command<DiffCommand>(
-    {90, "diff", "Compare two platforms, and tell real changes from noise", "nodetwin diff h100 h800x8"});
-
 } // namespace
+
+std::unique_ptr<Command> make_diff_command() { return std::make_unique<DiffCommand>(); }
 } // namespace nodetwin

@@ -3,7 +3,7 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/interchange/skepu.hpp"
 #include "simplatform/interchange/starpu_folder.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,52 +11,58 @@
 namespace nodetwin {
 namespace {
 
-/// A calibration that is already there may be the only copy, so it is kept under another name.
-void write_keeping_earlier(const std::filesystem::path& file, const std::string& content) {
-  std::error_code failure;
-  if (std::filesystem::create_directories(file.parent_path(), failure); failure)
-    throw InputError({file.parent_path()}, "cannot create this folder: " + failure.message());
-  if (std::filesystem::is_regular_file(file) && read_text(file).content != content) {
+enum class ExportTarget { StarPU, SkePU };
+
+ExportTarget parse_export_target(std::string_view text, const Location& where) {
+  constexpr std::array<std::string_view, 2> names{"starpu", "skepu"};
+  return static_cast<ExportTarget>(parse_choice(text, names, where));
+}
+
+/// Writes all the files or none. A calibration that is already there may be the only copy, so it is kept under another
+/// name.
+void write_keeping_earlier(const std::map<std::filesystem::path, std::string>& files) {
+  std::map<std::filesystem::path, std::string> all = files;
+  Warnings warnings;
+  for (const auto& [file, content] : files) {
+    std::filesystem::create_directories(file.parent_path());
+    if (!std::filesystem::is_regular_file(file) || read_text(file).content == content)
+      continue;
     std::string kept = file.string() + ".previous";
     for (int number = 2; std::filesystem::exists(kept); ++number)
       kept = fmt::format("{}.previous{}", file.string(), number);
-    write_file(kept, read_text(file).content);
-    warn(fmt::format("the earlier {} is kept as {}", file.filename().string(), kept));
+    all[kept] = read_text(file).content;
+    warnings.push_back(fmt::format("the earlier {} is kept as {}", file.filename().string(), kept));
   }
-  write_file(file, content);
+  write_files(all);
+  warn(warnings);
 }
 
 class ExportCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
-    arguments.positional("PLATFORM", platform_, "A platform's folder, XML file or name");
-    arguments.required("--to", "RUNTIME", runtime_, "starpu or skepu");
+    arguments.platform(platform_);
+    arguments.option("--to", "RUNTIME", target_, parse_export_target, "Required: starpu or skepu");
     arguments.required("-o,--output", "DIR", output_, "The folder to write into; for StarPU, its sampling folder");
     arguments.option("--host", "NAME", host_, "StarPU: the host name of the files (default: the platform's name)");
-    arguments.option("--memory", "KIND", memory_, "SkePU: the RAM buffers, pinned, pageable or write-combined");
+    arguments.option("--memory", "KIND", memory_, parse_memory_kind, "SkePU: the RAM buffers, pinned (default), pageable or write-combined");
     arguments.json_flag(json_);
   }
 
   ExitCode run() override {
-    const bool to_starpu = equals_ignoring_case(runtime_, "starpu");
-    if (!to_starpu && !equals_ignoring_case(runtime_, "skepu"))
-      throw InputError({"--to"}, fmt::format("{} is not starpu or skepu", quote(runtime_)));
-    if (output_.empty())
-      throw InputError({"-o"}, "the folder's name is empty");
-    const MemoryKind memory = parse_memory_kind(memory_, {"--memory"});
-    Warnings warnings;
+    if (!target_)
+throw InputError("--to is required; see 'nodetwin export --help'");
+const bool to_starpu = target_ == ExportTarget::StarPU;
+Warnings warnings;
     const Calibration calibration = load_calibration(platform_, warnings);
     const std::string host = host_.empty() ? calibration.platform.name : host_;
     std::map<std::string, std::string> files;
     if (to_starpu)
       files = export_starpu(calibration, host, warnings);
     else
-      files.emplace(skepu_file_name, export_skepu(calibration.platform, memory, warnings));
+      files.emplace(skepu_file_name, export_skepu(calibration.platform, memory_, warnings));
     warn(warnings);
 
-    std::vector<std::string> written;
-    for (const auto& [name, content] : files)
-      write_keeping_earlier(written.emplace_back(std::filesystem::path(output_) / name), content);
+    const std::vector<std::string> written = write(files);
     if (json_) {
       fmt::print("{}", to_text({{"files", written}}));
       return ExitCode::Done;
@@ -69,16 +75,30 @@ public:
   }
 
 private:
+  /// Only now are the files' names known.
+  std::vector<std::string> write(const std::map<std::string, std::string>& files) const {
+    FilePlan plan;
+    plan.reads(platform_files(platform_));
+    std::map<std::filesystem::path, std::string> placed;
+    std::vector<std::string> names;
+    for (const auto& [name, content] : files) {
+      placed[names.emplace_back(std::filesystem::path(output_) / name)] = content;
+      plan.creates("-o", {names.back()});
+    }
+    plan.require_safe();
+    write_keeping_earlier(placed);
+    return names;
+  }
+
   std::string platform_;
-  std::string runtime_;
+  std::optional<ExportTarget> target_;
   std::string output_;
   std::string host_;
-  std::string memory_ = "pinned";
+  MemoryKind memory_ = MemoryKind::Pinned;
   bool json_ = false;
 };
 
-const bool export_registered = register_command<ExportCommand>(
-    {85, "export", "Write a platform as StarPU's or SkePU's files", "nodetwin export h100 --to starpu -o sampling"});
-
 } // namespace
+
+std::unique_ptr<Command> make_export_command() { return std::make_unique<ExportCommand>(); }
 } // namespace nodetwin

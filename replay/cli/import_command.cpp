@@ -1,7 +1,8 @@
 #include "simplatform/base/json.hpp"
 #include "simplatform/formats/store.hpp"
 #include "simplatform/interchange/import.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
+#include "simplatform/formats/folder.hpp"
 
 #include <fmt/format.h>
 
@@ -23,7 +24,12 @@ public:
     arguments.json_flag(json_);
   }
 
-  ExitCode run() override {
+  void plan_files(FilePlan& plan) const override {
+plan.reads({source_});
+plan.creates("-o", platform_files_in(output_));
+}
+
+ExitCode run() override {
     Warnings notes;
     Calibration calibration = import_calibration(source_, host_, notes);
     std::string& name = calibration.platform.name;
@@ -72,8 +78,7 @@ private:
   bool json_ = false;
 };
 
-const bool import_registered = register_command<ImportCommand>(
-    {80, "import", "Make a platform from another tool's files", "nodetwin import ~/.starpu/sampling -o mymachine"});
-
 } // namespace
+
+std::unique_ptr<Command> make_import_command() { return std::make_unique<ImportCommand>(); }
 } // namespace nodetwin

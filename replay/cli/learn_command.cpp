@@ -1,16 +1,25 @@
 #include "replay/study/learn.hpp"
-#include "replay/tasks/readers/load_workload.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/store.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
+#include "replay/inputs/input.hpp"
+#include "replay/tasks/readers/trace_reader.hpp"
+#include "replay/inputs/sniff.hpp"
 
 #include <fmt/core.h>
 
 namespace nodetwin {
 namespace {
+
+std::filesystem::path starpu_trace_file(const std::filesystem::path& argument) {
+  const std::filesystem::path file = std::filesystem::is_directory(argument) ? argument / "tasks.rec" : argument;
+  if (!std::filesystem::is_regular_file(file) || sniff_file(file) != InputKind::StarpuTrace)
+    throw InputError({file}, "this is not a trace; learning needs StarPU's tasks.rec");
+  return file;
+}
 
 class LearnCommand final : public Command {
 public:
@@ -21,15 +30,23 @@ public:
     arguments.json_flag(json_);
   }
 
-  ExitCode run() override {
+  void plan_files(FilePlan& plan) const override {
+    if (std::error_code absent; std::filesystem::equivalent(locate_platform(platform_), output_, absent))
+      throw InputError({output_}, "simulation never writes into its platform; give -o another folder");
+    plan.reads(platform_files(platform_));
+    for (const std::string& trace : traces_)
+      plan.reads(input_files(trace));
+    plan.creates("-o", platform_files_in(output_));
+  }
+
+ExitCode run() override {
     Warnings warnings;
     Calibration calibration = load_calibration(platform_, warnings);
-    if (std::error_code absent; std::filesystem::equivalent(calibration.source, output_, absent))
-      throw InputError({output_}, "simulation never writes into its platform; give -o another folder");
+    
     std::vector<Workload> traces;
     traces.reserve(traces_.size());
     for (const std::string& trace : traces_)
-      traces.push_back(load_workload(trace, warnings));
+      traces.push_back(read_trace(starpu_trace_file(trace), warnings));
     const std::vector<KernelModel> learned = learn(calibration.platform, traces, calibration.kernels);
     save_calibration(calibration, output_, warnings);
     warn(warnings);
@@ -69,9 +86,7 @@ private:
   bool json_ = false;
 };
 
-const bool learn_registered =
-    register_command<LearnCommand>({70, "learn", "Write a copy of a platform with kernel models learned from traces",
-                                    "nodetwin learn h100 run1/tasks.rec run2/tasks.rec -o h100-learned"});
-
 } // namespace
+
+std::unique_ptr<Command> make_learn_command() { return std::make_unique<LearnCommand>(); }
 } // namespace nodetwin

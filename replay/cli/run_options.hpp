@@ -1,16 +1,50 @@
 #pragma once
 
-#include "replay/tasks/runtime/options.hpp"
+#include "replay/report/summary.hpp"
+#include "simplatform/program/command.hpp"
 
-/// The flags that `replay` and `sweep` share. Empty text stands for a flag that was not given.
+/// The flags that several commands share.
+
 namespace nodetwin {
 
-ReplayOptions parse_run_options(const std::string& scheduler, const std::string& cpus, const std::string& durations,
-                                const std::string& seed);
+std::uint64_t parse_seed(std::string_view text, const Location& where);
+Durations parse_durations(std::string_view text, const Location& where);
+std::size_t parse_jobs(std::string_view text, const Location& where);
 
-std::size_t parse_jobs(const std::string& jobs, std::size_t otherwise);
+void declare_settings(Arguments& arguments, std::vector<Setting>& settings);
 
-/// Refuses, before any work is done, an output that has no folder or that would replace one of `others`.
-void require_output(const std::string& flag, const std::string& file, const std::vector<std::string>& others);
+/// Loads a platform, applies the settings and shows the warnings.
+Calibration load_edited(const std::string& platform, const std::vector<Setting>& settings = {});
+
+/// What is done with a finished run: its files, its gate and its exit code.
+class RunOutputs {
+public:
+  void declare(Arguments& arguments);
+  void plan_files(FilePlan& plan) const;
+  /// Reads the baseline, so that a bad one costs no run.
+  void prepare();
+
+  bool need_timeline() const { return !report_.empty() || !files_.empty(); }
+  const std::string& report() const { return report_; }
+
+  /// Adds the gate's verdict to the findings, and writes the files.
+  void write(const Run& run, Findings& findings) const;
+  /// Says on standard error why --strict failed, if it did.
+  ExitCode exit_code(const Run& run, const Findings& findings) const;
+
+private:
+  struct File {
+    std::string flag;
+    std::string name;
+    void (*write)(std::ostream&, const Run&);
+  };
+
+  std::string report_;
+  std::vector<File> files_;
+  std::string baseline_file_;
+  std::optional<Baseline> baseline_;
+  std::optional<double> tolerance_;
+  bool is_strict_ = false;
+};
 
 } // namespace nodetwin

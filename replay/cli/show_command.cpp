@@ -6,7 +6,7 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/summary.hpp"
 #include "simplatform/formats/topology.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
 
 #include <fmt/format.h>
 
@@ -18,11 +18,12 @@ namespace {
 
 /// "CPU0-3 CPU8" for CPU0, CPU1, CPU2, CPU3 and CPU8.
 std::string host_ranges(const std::vector<std::string>& names) {
-  const auto number = [](const std::string& name) { return name.substr(name.find_last_not_of("0123456789") + 1); };
-  const auto follower = [&](const std::string& name) {
-    return host_name(host_kind(name), static_cast<std::size_t>(to_number(number(name)).value_or(0)) + 1);
+  const auto number = [](const std::string& name) { return std::to_string(parse_host_id(name).index); };
+  const auto follower = [](const std::string& name) {
+    const HostId id = parse_host_id(name);
+    return id.kind == HostKind::Ram ? "" : host_name(id.kind, id.index + 1); // "RAM" has no number to start a range.
   };
-  std::vector<std::string> ranges;
+std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < names.size(); first = ++last) {
     while (last + 1 < names.size() && names[last + 1] == follower(names[last]))
       ++last;
@@ -146,22 +147,24 @@ std::string info_text(const Calibration& calibration) {
 class ShowCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
-    arguments.positional("PLATFORM", platform_, "A platform's folder, XML file or name");
+    arguments.platform(platform_);
     arguments.flag("--info", info_, "Also name the files, and say when and with what it was measured");
     arguments.option("--report", "F.html", report_, "Also write a page with the machine, its curves and its trials");
     arguments.flag("--force", force_, "Refused: only nodetwin-calibrate measures again");
-    arguments.json_flag(json_);
+    declare_settings(arguments, settings_);
+arguments.json_flag(json_);
   }
 
-  ExitCode run() override {
+  void plan_files(FilePlan& plan) const override {
+plan.reads(platform_files(platform_));
+plan.writes("--report", report_);
+}
+
+ExitCode run() override {
     if (force_)
       throw NotCalibratedError("simulation never measures. On the real machine, run: nodetwin-calibrate --force -o " +
                                platform_);
-    if (!report_.empty())
-      require_output("--report", report_, {platform_});
-    Warnings warnings;
-    const Calibration calibration = load_calibration(platform_, warnings);
-    warn(warnings);
+    const Calibration calibration = load_edited(platform_, settings_);
     const Topology topology = calibration.topology_xml.empty()
                                   ? Topology{}
                                   : read_topology({calibration.source / "topology.xml", calibration.topology_xml});
@@ -195,13 +198,13 @@ private:
 
   std::string platform_;
   std::string report_;
-  bool info_ = false;
+  std::vector<Setting> settings_;
+bool info_ = false;
   bool force_ = false;
   bool json_ = false;
 };
 
-const bool show_registered = register_command<ShowCommand>(
-    {10, "show", "Print a platform's workers, topology, matrices and affinity", "nodetwin show h100 --info"});
-
 } // namespace
+
+std::unique_ptr<Command> make_show_command() { return std::make_unique<ShowCommand>(); }
 } // namespace nodetwin

@@ -1,10 +1,12 @@
 #include "replay/cli/run_options.hpp"
 #include "replay/report/sweep_tables.hpp"
-#include "replay/study/settings.hpp"
 #include "replay/study/sweep_store.hpp"
 #include "simplatform/base/output.hpp"
 #include "simplatform/base/units.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
+#include "replay/inputs/input.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
+#include "simplatform/formats/folder.hpp"
 
 #include <fmt/core.h>
 
@@ -55,47 +57,75 @@ public:
   void declare(Arguments& arguments) override {
     arguments.positional("PLATFORMS", platforms_, "Platforms, separated by commas");
     arguments.positional("WORKLOAD", workloads_, "One or more workloads");
-    arguments.option("--scheduler", "A,B", schedulers_, "Schedulers to cross");
-    arguments.option("--set", "KEY=A,B", settings_, "Values to cross. " + settings_help());
-    arguments.option("--cpus", "A,B", cpus_, "Numbers of cores to cross; 1..8 is a range");
-    arguments.option("--seed", "A,B", seeds_, "Seeds to cross; 1..20 is a range");
-    arguments.option("--durations", "recorded|model", durations_, "A trace's own times, or the platform's models");
-    arguments.option("-o,--output", "DIR", folder_, "Keep each result here, to resume from and to merge the parts");
-    arguments.option("-j,--jobs", "N", jobs_, "Simulations at once (default: all cores)");
+    const auto numbers_into = [](auto& numbers, auto parse) {
+      return [&numbers, parse](const std::string& list, const Location& where) {
+        for (const std::string& value : parse_list(list, where))
+          if (!value.empty())
+            numbers.emplace_back(parse(value, where));
+      };
+    };
+    arguments.each("--scheduler", "A,B", [this](const std::string& list, const Location& where) { add_schedulers(list, where); }, "Schedulers to cross; dmda:beta=1,2 crosses a parameter");
+    arguments.each("--set", "KEY=A,B", [this](const std::string& text, const Location& /*where*/) { add_settings(text); }, "Values to cross. " + settings_help());
+    arguments.each("--cpus", "A,B", numbers_into(cpus_, parse_count), "Numbers of cores to cross; 1..8 is a range");
+    arguments.each("--seed", "A,B", numbers_into(seeds_, parse_seed), "Seeds to cross; 1..20 is a range");
+    arguments.option("--durations", "recorded|model", durations_, parse_durations, "A StarPU trace's own times, or the platform's models");
+arguments.option("-o,--output", "DIR", folder_, "Keep each result here, to resume from and to merge the parts");
+    arguments.option("-j,--jobs", "N", jobs_, parse_jobs, "Simulations at once (default: all cores)");
     arguments.option("--part", "I/N", part_, "Run one part of N (default: told by mpirun, srun or a Slurm array)");
-    arguments.option("--top", "N", top_, "Rows of each workload's table");
+    arguments.option("--top", "N", top_, parse_count, "Rows of each workload's table (default: 20)");
     arguments.option("--csv", "F.csv", csv_, "Write every point as CSV");
-    arguments.json_flag(json_);
+    arguments.option("--report", "F.html", report_, "Write a page with the ranking, and the makespan against each varied setting");
+arguments.json_flag(json_);
   }
 
-  ExitCode run() override {
+  void plan_files(FilePlan& plan) const override {
+    for (const std::string& platform : platform_list())
+      plan.reads(platform_files(platform));
+    for (const std::string& workload : workloads_)
+      plan.reads(input_files(workload));
+    for (const std::string& scheduler : schedulers_)
+      plan.reads({scheduler_file(scheduler)});
+    if (!folder_.empty()) {
+      const std::vector<std::filesystem::path> stored = SweepStore::files(folder_, find_sweep_part(part_));
+      plan.creates("-o", {stored.front()});
+      plan.reads({stored.begin() + 1, stored.end()});
+    }
+    for (const auto& [flag, file] : {std::pair("--csv", csv_), {"--report", report_}})
+      if (!file.empty() && !folder_.empty() && followed(file).parent_path() / "" == followed(folder_) / "")
+        plan.creates(flag, {file});
+      else
+        plan.writes(flag, file);
+  }
+
+ExitCode run() override {
     const SweepPart part = find_sweep_part(part_);
-    const std::size_t jobs = parse_jobs(jobs_, part.cores);
-    const std::size_t top = parse_count(top_, {"--top"});
+    
     if (part.count > 1 && folder_.empty())
       throw InputError(fmt::format(
           "this sweep runs in {} parts: give -o DIR, a folder that all can write (or --part 1/1 to run it all here)",
           part.count));
     Warnings warnings;
-    const SweepPlan plan(parse_axes(), warnings);
+    const SweepPlan plan(cross_axes(), warnings);
     warn(warnings);
     if (!folder_.empty())
       known_ = store_.emplace(folder_, part).read();
-    if (!csv_.empty())
-      require_output("--csv", csv_, workloads_);
+    
 
-    simulate_share(plan, part, jobs);
+    simulate_share(plan, part, jobs_.value_or(part.cores));
     const std::optional<std::vector<JobResult>> results = merge(plan, part);
     if (!results) {
       fmt::print(stderr, "sweep, part {}/{}: done; the last part to end gives the results\n", part.rank + 1,
                  part.count);
       return ExitCode::Done;
     }
-    fmt::print("{}", json_ ? to_text(sweep_json(plan, *results)) : sweep_text(plan, *results, top));
-    std::fflush(stdout);
+    
     if (!csv_.empty())
       write_file(csv_, [&](std::ostream& out) { write_sweep_csv(out, plan, *results); });
-    warn_once_each(*results);
+    if (!report_.empty())
+      write_file(report_, [&](std::ostream& out) { write_sweep_page(out, plan, *results); });
+    fmt::print("{}", json_ ? to_text(sweep_json(plan, *results)) : sweep_text(plan, *results, top_));
+    std::fflush(stdout);
+warn_once_each(*results);
     for (const JobResult& result : *results)
       if (result.code != ExitCode::Done)
         throw Error(result.code, "not every point ran; the first failure: " + result.value.get<std::string>());
@@ -103,34 +133,38 @@ public:
   }
 
 private:
-  static std::vector<std::string> joined_lists(const std::vector<std::string>& lists, const std::string& flag) {
-    std::string text;
-    for (const std::string& list : lists)
-      text += list + ",";
-    return parse_list(text, {flag});
+  void add_schedulers(const std::string& list, const Location& where) {
+    for (const std::string& scheduler : parse_scheduler_list(list, where))
+      schedulers_.push_back(scheduler);
   }
 
-  SweepAxes parse_axes() const {
+  void add_settings(const std::string& text) {
+    const SweepAxes::Values list = parse_setting_list(text);
+    for (const SweepAxes::Values& earlier : settings_)
+      if (equals_ignoring_case(earlier.key, list.key))
+        throw InputError(fmt::format("--set {0} is given twice; write its values together: --set {0}=A,B", list.key));
+    settings_.push_back(list);
+  }
+
+  std::vector<std::string> platform_list() const {
     std::error_code failure;
-    SweepAxes axes{std::filesystem::exists(platforms_, failure) ? std::vector{platforms_} : parse_list(platforms_, {}),
-                   workloads_};
-    const std::vector<std::string> schedulers = joined_lists(schedulers_, "--scheduler");
-    const std::vector<std::string> counts = joined_lists(cpus_, "--cpus");
-    const std::vector<std::string> seeds = joined_lists(seeds_, "--seed");
-    axes.options.reserve(count_points({schedulers.size(), counts.size(), seeds.size()}));
-    for (const std::string& scheduler : schedulers)
-      for (const std::string& cpus : counts)
-        for (const std::string& seed : seeds)
-          axes.options.push_back(parse_run_options(scheduler, cpus, durations_, seed));
-    std::set<std::string> keys;
-    for (const std::string& text : settings_)
-      if (const std::string& key = axes.settings.emplace_back(parse_setting_list(text)).key;
-          !keys.insert(to_lower(key)).second)
-        throw InputError(fmt::format("--set {0} is given twice; write its values together: --set {0}=A,B", key));
+    return std::filesystem::exists(platforms_, failure) ? std::vector{platforms_} : parse_list(platforms_, {});
+  }
+
+  /// An axis that was not given has one point: the default.
+  template <class Value> static std::vector<Value> or_default(const std::vector<Value>& values) { return values.empty() ? std::vector<Value>(1) : values; }
+
+  SweepAxes cross_axes() const {
+    SweepAxes axes{platform_list(), workloads_, {}, settings_};
+    axes.options.reserve(count_points({or_default(schedulers_).size(), or_default(cpus_).size(), or_default(seeds_).size()}));
+    for (const std::string& scheduler : or_default(schedulers_))
+      for (const std::optional<std::size_t>& cpus : or_default(cpus_))
+        for (const std::optional<std::uint64_t>& seed : or_default(seeds_))
+          axes.options.push_back({scheduler, cpus, durations_, seed});
     return axes;
   }
 
-  /// A point whose process died is run again; any other stored result stands.
+/// A point whose process died is run again; any other stored result stands.
   void simulate_share(const SweepPlan& plan, const SweepPart& part, std::size_t jobs) {
     std::vector<std::size_t> points;
     std::size_t kept = 0;
@@ -187,24 +221,23 @@ private:
   std::string platforms_;
   std::vector<std::string> workloads_;
   std::vector<std::string> schedulers_;
-  std::vector<std::string> settings_;
-  std::vector<std::string> cpus_;
-  std::vector<std::string> seeds_;
-  std::string durations_;
-  std::string folder_;
-  std::string jobs_;
-  std::string part_;
-  std::string top_ = "20";
-  std::string csv_;
-  bool json_ = false;
+  std::vector<SweepAxes::Values> settings_;
+std::vector<std::optional<std::size_t>> cpus_;
+std::vector<std::optional<std::uint64_t>> seeds_;
+std::optional<Durations> durations_;
+std::string folder_;
+std::optional<std::size_t> jobs_;
+std::string part_;
+std::size_t top_ = 20;
+std::string csv_;
+std::string report_;
+bool json_ = false;
 
   std::optional<SweepStore> store_;
   SweepResults known_;
 };
 
-const bool sweep_registered = register_command<SweepCommand>(
-    {65, "sweep", "Replay every combination of platforms, workloads, schedulers and settings",
-     "nodetwin sweep h100,h200 cholesky:tiles=20,tile=2048 --scheduler dmda,dmdas --set gpus=1,2,4 -o sweep"});
-
 } // namespace
+
+std::unique_ptr<Command> make_sweep_command() { return std::make_unique<SweepCommand>(); }
 } // namespace nodetwin

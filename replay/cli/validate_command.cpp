@@ -3,7 +3,8 @@
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "simplatform/program/command.hpp"
+#include "replay/cli/commands.hpp"
+#include "replay/cli/run_options.hpp"
 
 #include <fmt/core.h>
 
@@ -16,7 +17,7 @@ class ValidateCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
     arguments.positional("PLATFORM", platform_, "A calibrated platform's folder or name");
-    arguments.option("--max-error", "10%", max_error_,
+    arguments.option("--max-error", "10%", max_error_, parse_fraction,
                      "Exit 1 if a median error is larger, or a trial's that is also outside its spread");
     arguments.option("--against", "OTHER", against_,
                      "Predict the trials of another calibration, and show how far the machine drifted");
@@ -24,12 +25,12 @@ public:
   }
 
   ExitCode run() override {
-    const double limit = max_error_.empty() ? HUGE_VAL : parse_fraction(max_error_, {"--max-error"});
-    Calibration calibration = load(platform_);
+    
+    Calibration calibration = load_edited(platform_);
     std::vector<ValidationCase> own;
     if (!against_.empty()) {
       own = validate(calibration);
-      calibration.measurements = load(against_).measurements;
+      calibration.measurements = load_edited(against_).measurements;
     }
     const std::vector<ValidationCase> cases = validate(calibration);
     if (cases.empty())
@@ -38,17 +39,10 @@ public:
                       against_.empty() ? platform_ : against_));
     const std::vector<ValidationSummary> drift = summarise_errors(drift_cases(own, cases));
     fmt::print("{}", json_ ? to_text(as_json(cases, drift)) : as_text(cases, drift));
-    return passes(cases, limit) ? ExitCode::Done : ExitCode::GateFailed;
+    return passes(cases, max_error_) ? ExitCode::Done : ExitCode::GateFailed;
   }
 
 private:
-  static Calibration load(const std::string& argument) {
-    Warnings warnings;
-    Calibration calibration = load_calibration(argument, warnings);
-    warn(warnings);
-    return calibration;
-  }
-
   /// The later trials, as predicted by the real times of the earlier ones.
   static std::vector<ValidationCase> drift_cases(const std::vector<ValidationCase>& earlier,
                                                  const std::vector<ValidationCase>& later) {
@@ -67,7 +61,7 @@ private:
     const auto check = [&](const std::string& what, double error) {
       if (std::abs(error) <= limit)
         return;
-      fmt::print(stderr, "failed: {} is off by {}, more than {:g}%\n", what, percent(std::abs(error)), 100 * limit);
+      fmt::print(stderr, "failed: {} is off by {}, more than {:g}%\n", what, format_percent(std::abs(error)), 100 * limit);
       passed = false;
     };
     for (const ValidationCase& each : cases)
@@ -77,8 +71,6 @@ private:
       check(fmt::format("the median {} trial", summary.kind), summary.median_error);
     return passed;
   }
-
-  static std::string percent(double part) { return fmt::format("{:.1f}%", 100 * part); }
 
   static Json as_json(const std::vector<ValidationCase>& cases, const std::vector<ValidationSummary>& drift) {
     Json json;
@@ -113,40 +105,38 @@ private:
   static std::string as_text(const std::vector<ValidationCase>& cases, const std::vector<ValidationSummary>& drift) {
     std::vector<TableRow> rows{{"trial", "real", "spread", "simulated", "error", "classic"}};
     for (const ValidationCase& each : cases)
-      rows.push_back({each.name, format_seconds(each.real_s), percent(each.spread()), format_seconds(each.simulated_s),
+      rows.push_back({each.name, format_seconds(each.real_s), format_percent(each.spread()), format_seconds(each.simulated_s),
                       fmt::format("{:+.1f}%", 100 * each.error()),
                       fmt::format("{:+.1f}%", 100 * each.classic_error())});
     std::string text = format_table(rows) + "\n";
     rows = {{"error", "cases", "median", "worst", "classic median", "classic worst"}};
     for (const ValidationSummary& summary : summarise_errors(cases))
-      rows.push_back({summary.kind, std::to_string(summary.cases), percent(summary.median_error),
-                      percent(summary.worst_error), percent(summary.classic_median_error),
-                      percent(summary.classic_worst_error)});
+      rows.push_back({summary.kind, std::to_string(summary.cases), format_percent(summary.median_error),
+                      format_percent(summary.worst_error), format_percent(summary.classic_median_error),
+                      format_percent(summary.classic_worst_error)});
     text += format_table(rows);
     rows = {{"drift", "cases", "median", "worst"}};
     for (const ValidationSummary& summary : drift)
       rows.push_back(
-          {summary.kind, std::to_string(summary.cases), percent(summary.median_error), percent(summary.worst_error)});
+          {summary.kind, std::to_string(summary.cases), format_percent(summary.median_error), format_percent(summary.worst_error)});
     if (rows.size() > 1)
       text += "\n" + format_table(rows);
     rows = {{"fastest by simulation", "in reality"}};
     for (const PipelineChoice& choice : pipeline_choices(cases))
       rows.push_back({choice.picked.name, choice.loss() == 0
                                               ? "the fastest"
-                                              : fmt::format("behind by {}{}", percent(choice.loss()),
+                                              : fmt::format("behind by {}{}", format_percent(choice.loss()),
                                                             choice.within_noise() ? ", within the noise" : "")});
     return rows.size() > 1 ? text + "\n" + format_table(rows) : text;
   }
 
   std::string platform_;
-  std::string max_error_;
+  double max_error_ = HUGE_VAL;
   std::string against_;
   bool json_ = false;
 };
 
-const bool validate_registered =
-    register_command<ValidateCommand>({30, "validate", "Compare simulation with the real trials that the fit never saw",
-                                       "nodetwin validate h100 --max-error 10%"});
-
 } // namespace
+
+std::unique_ptr<Command> make_validate_command() { return std::make_unique<ValidateCommand>(); }
 } // namespace nodetwin

@@ -1,10 +1,10 @@
 #include "replay/report/escape.hpp"
-#include "replay/report/timeline.hpp"
 #include "replay/report/traces.hpp"
 
 #include <fmt/core.h>
 
 #include <queue>
+#include <set>
 
 namespace nodetwin {
 
@@ -37,8 +37,8 @@ struct PajeRow {
   std::function<std::string(std::size_t event, double time_s, std::size_t row)> line;
 };
 
-void write_paje_header(std::ostream& out, const Workload& workload) {
-  for (std::size_t number = 0; number < paje_events.size(); ++number) {
+void write_paje_header(std::ostream& out, const Timeline& timeline) {
+ for (std::size_t number = 0; number < paje_events.size(); ++number) {
     out << fmt::format("%EventDef Paje{} {}\n", paje_events.at(number).first, number);
     for (const std::string_view field : split(paje_events.at(number).second, ","))
       out << "% " << field << "\n";
@@ -48,16 +48,17 @@ void write_paje_header(std::ostream& out, const Workload& workload) {
          "1 T W Task\n1 C L Copy\n2 B N Bytes \"0.23 0.45 0.82\"\n";
   // Readers look values up by alias and by name, so each needs a name of its own that is no alias.
   NameIndex names;
-  for (std::size_t kernel = 0; kernel < workload.kernels.size(); ++kernel) {
-    std::string name = paje_string(workload.kernels[kernel]);
-    while (name.starts_with("\"kernel:") || names.find(name))
+  std::set<std::pair<bool, std::uint32_t>> values;
+  for (const Span& span : timeline.spans)
+    if (span.track != no_track)
+      values.emplace(timeline.tracks[span.track].kind == TrackKind::Path, span.label);
+  for (const auto& [is_copy, label] : values) {
+    std::string name = paje_string(timeline.labels.names()[label]);
+    while (name.starts_with("\"label:") || names.find(name))
       name.insert(1, "_");
-    names.intern(name);
-    out << fmt::format("3 kernel:{} T {} \"{}\"\n", kernel, name,
-                       paje_colours.at((kernel + paje_colours.size() - 1) % paje_colours.size()));
+    const std::string_view colour = paje_colours.at(names.intern(name) % paje_colours.size());
+    out << fmt::format("3 label:{} {} {} \"{}\"\n", label, is_copy ? 'C' : 'T', name, colour);
   }
-  for (std::size_t cause = 0; cause < copy_cause_names.size(); ++cause)
-    out << fmt::format("3 c{} C \"{}\" \"{}\"\n", cause, copy_cause_names.at(cause), paje_colours.at(cause));
 }
 
 /// Paje wants all events in order of time: merges the rows.
@@ -83,60 +84,40 @@ void write_paje_rows(std::ostream& out, const std::vector<PajeRow>& rows, const 
   out << fmt::format("5 {} M m\n", end_s);
 }
 
-PajeRow paje_worker(const FinishedRun& run, const std::string& name, const std::vector<TaskId>& tasks) {
-  return {"W", name, 2 * tasks.size(),
-          [&](std::size_t event) {
-            const TaskRun& ran = run.schedule.runs[tasks[event / 2]];
-            return event % 2 == 0 ? ran.start_s : ran.end_s;
-          },
-          [&](std::size_t event, double time_s, std::size_t row) {
-            const TaskId task = tasks[event / 2];
-            const Workload& workload = run.workload;
-            return event % 2 == 0 ? fmt::format("6 {} r{} T kernel:{} {}\n", time_s, row,
-                                                workload.types[workload.tasks[task].type].kernel,
-                                                paje_string(workload.task_names[task]))
-                                  : fmt::format("8 {} r{} T\n", time_s, row);
-          }};
+PajeRow paje_lane(const Timeline& timeline, const Lane& lane) {
+  const bool of_copies = timeline.tracks[lane.track].kind == TrackKind::Path;
+  const auto time_of = [&](std::size_t event) {
+    const Span& span = timeline.spans[lane.spans[event / 2]];
+    return event % 2 == 0 ? span.start_s : span.end_s;
+  };
+  const auto line_of = [&, of_copies](std::size_t event, double time_s, std::size_t row) {
+    const Span& span = timeline.spans[lane.spans[event / 2]];
+    const char type = of_copies ? 'C' : 'T';
+    if (event % 2 != 0)
+      return fmt::format("8 {} r{} {}\n", time_s, row, type);
+    return fmt::format("{} {} r{} {} label:{} {}\n", of_copies ? 7 : 6, time_s, row, type, span.label, paje_string(timeline.names[span.name]));
+  };
+  return {of_copies ? "L" : "W", lane.name, 2 * lane.spans.size(), time_of, line_of};
 }
 
-PajeRow paje_lane(const FinishedRun& run, const TransferLane& lane) {
-  return {"L", lane.name, 2 * lane.transfers.size(),
-          [&](std::size_t event) {
-            const TransferRun& copy = run.schedule.transfers[lane.transfers[event / 2]];
-            return event % 2 == 0 ? copy.start_s : copy.end_s;
-          },
-          [&](std::size_t event, double time_s, std::size_t row) {
-            const TransferRun& copy = run.schedule.transfers[lane.transfers[event / 2]];
-            return event % 2 == 0 ? fmt::format("7 {} r{} C c{} {}\n", time_s, row, static_cast<int>(copy.cause),
-                                                paje_string(run.workload.data_names[copy.data]))
-                                  : fmt::format("8 {} r{} C\n", time_s, row);
-          }};
-}
-
-PajeRow paje_node(const std::string& name, const std::vector<MemoryLevel>& levels) {
-  return {"N", name + " memory", levels.size(), [&](std::size_t event) { return levels[event].time_s; },
-          [&](std::size_t event, double time_s, std::size_t row) {
-            return fmt::format("9 {} r{} B {}\n", time_s, row, levels[event].bytes);
-          }};
+PajeRow paje_counter(const Counter& counter) {
+  return {"N", counter.name + " memory", counter.levels.size(), [&](std::size_t event) { return counter.levels[event].time_s; },
+          [&](std::size_t event, double time_s, std::size_t row) { return fmt::format("9 {} r{} B {}\n", time_s, row, counter.levels[event].bytes); }};
 }
 
 } // namespace
 
-void write_paje_trace(std::ostream& out, const FinishedRun& run) {
-  const Schedule& schedule = run.schedule;
-  const std::vector<std::vector<TaskId>> workers = tasks_by_worker(run);
-  const std::vector<TransferLane> lanes = transfer_lanes(schedule);
-  const std::vector<std::vector<MemoryLevel>> nodes = memory_levels(schedule);
+void write_paje_trace(std::ostream& out, const Run& run) {
+  const std::vector<Lane> lanes = lanes_of(run.timeline);
   std::vector<PajeRow> rows;
-  for (std::size_t worker = 0; worker < workers.size(); ++worker)
-    rows.push_back(paje_worker(run, schedule.workers[worker].name, workers[worker]));
-  for (const TransferLane& lane : lanes)
-    rows.push_back(paje_lane(run, lane));
-  for (std::size_t node = 0; node < nodes.size(); ++node)
-    if (!nodes[node].empty())
-      rows.push_back(paje_node(schedule.nodes[node].name, nodes[node]));
-  write_paje_header(out, run.workload);
-  write_paje_rows(out, rows, run.scenario.platform.name, schedule.makespan_s);
+  rows.reserve(lanes.size());
+  for (const Lane& lane : lanes)
+    rows.push_back(paje_lane(run.timeline, lane));
+  for (const Counter& counter : run.timeline.counters)
+    if (!counter.levels.empty())
+      rows.push_back(paje_counter(counter));
+  write_paje_header(out, run.timeline);
+  write_paje_rows(out, rows, run.summary.platform, run.summary.makespan_s);
 }
 
 } // namespace nodetwin

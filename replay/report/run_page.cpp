@@ -1,14 +1,10 @@
 #include "replay/report/run_page.hpp"
 
-#include "replay/report/analysis.hpp"
 #include "replay/report/escape.hpp"
 #include "replay/report/page.hpp"
-#include "replay/report/timeline.hpp"
 
 #include <fmt/format.h>
-
 #include <fmt/ranges.h>
-#include <utility>
 
 namespace nodetwin {
 
@@ -16,109 +12,88 @@ namespace {
 
 constexpr std::size_t reported_task_limit = 2'000'000;
 
-/// Writes `"key":[...]` with the JSON text that `cell` gives for each index.
-void write_page_column(std::ostream& out, std::string_view key, std::size_t count,
-                       const std::function<std::string(std::size_t)>& cell, std::string_view after = ",") {
+/// Writes `"key":[...],` with the JSON text that `cell` gives for each index.
+void write_page_column(std::ostream& out, std::string_view key, std::size_t count, const std::function<std::string(std::size_t)>& cell) {
   out << '"' << key << "\":[";
   for (std::size_t index = 0; index < count; ++index)
     out << (index > 0 ? "," : "") << cell(index);
-  out << ']' << after;
-}
-
-std::string page_time(double seconds) {
-  return fmt::format("{:.10g}", seconds);
-}
-
-std::string page_list(std::span<const std::uint32_t> numbers) {
-  return fmt::format("[{}]", fmt::join(numbers, ","));
-}
-
-void write_page_tasks(std::ostream& out, const Workload& workload, const std::vector<TaskRun>& runs) {
-  const std::size_t count = runs.size();
-  out << "\"tasks\":{";
-  write_page_column(out, "name", count, [&](std::size_t task) { return inline_json(workload.task_names[task]); });
-  write_page_column(out, "kernel", count,
-                    [&](std::size_t task) { return std::to_string(workload.types[workload.tasks[task].type].kernel); });
-  write_page_column(out, "worker", count, [&](std::size_t task) {
-    return runs[task].worker == no_worker ? "-1" : std::to_string(runs[task].worker);
-  });
-  write_page_column(out, "ready", count, [&](std::size_t task) { return page_time(runs[task].ready_s); });
-  write_page_column(out, "start", count, [&](std::size_t task) { return page_time(runs[task].start_s); });
-  write_page_column(out, "end", count, [&](std::size_t task) { return page_time(runs[task].end_s); });
-  write_page_column(out, "after", count, [&](std::size_t task) { return page_list(workload.predecessors[task]); });
-  const auto packed_accesses = [&](std::size_t task) {
-    std::vector<std::uint32_t> packed;
-    for (const Access& access : workload.accesses[task])
-      packed.push_back(8 * access.data + static_cast<std::uint32_t>(access.mode));
-    return page_list(packed);
-  };
-  write_page_column(out, "accesses", count, packed_accesses, "},");
-  write_page_column(out, "kernels", workload.kernels.size(),
-                    [&](std::size_t kernel) { return inline_json(workload.kernels[kernel]); });
-  write_page_column(out, "dataNames", workload.data.size(),
-                    [&](std::size_t data) { return inline_json(workload.data_names[data]); });
-  write_page_column(out, "dataBytes", workload.data.size(),
-                    [&](std::size_t data) { return std::to_string(workload.data[data].bytes); });
-}
-
-void write_page_copies(std::ostream& out, const Platform& platform, const Schedule& schedule) {
-  const std::vector<TransferRun>& copies = schedule.transfers;
-  out << "\"copies\":{";
-  write_page_column(out, "start", copies.size(), [&](std::size_t copy) { return page_time(copies[copy].start_s); });
-  write_page_column(out, "end", copies.size(), [&](std::size_t copy) { return page_time(copies[copy].end_s); });
-  write_page_column(out, "data", copies.size(), [&](std::size_t copy) { return std::to_string(copies[copy].data); });
-  write_page_column(
-      out, "cause", copies.size(),
-      [&](std::size_t copy) { return std::to_string(static_cast<int>(copies[copy].cause)); }, "},");
-
-  const std::vector<TransferLane> lanes = transfer_lanes(schedule);
-  write_page_column(out, "lanes", lanes.size(), [&](std::size_t lane) {
-    return fmt::format(R"({{"name":{},"items":{}}})", inline_json(lanes[lane].name), page_list(lanes[lane].transfers));
-  });
-  const Paths paths(platform);
-  std::map<std::string_view, std::vector<std::uint32_t>> lanes_over;
-  for (std::uint32_t lane = 0; lane < lanes.size(); ++lane)
-    for (const std::uint32_t link : paths.all()[paths.hops(lanes[lane].src, lanes[lane].dst).front()].links)
-      lanes_over[platform.links[link].name].push_back(lane);
-  write_page_column(out, "linkLanes", schedule.links.size(),
-                    [&](std::size_t link) { return page_list(lanes_over[schedule.links[link].name]); });
-}
-
-void write_page_memory(std::ostream& out, const Schedule& schedule) {
-  out << "\"memory\":[";
-  for (std::string_view comma; const std::vector<MemoryLevel>& levels : memory_levels(schedule)) {
-    out << std::exchange(comma, ",") << '{';
-    write_page_column(out, "time", levels.size(), [&](std::size_t level) { return page_time(levels[level].time_s); });
-    write_page_column(
-        out, "bytes", levels.size(), [&](std::size_t level) { return std::to_string(levels[level].bytes); }, "}");
-  }
   out << "],";
+}
+
+std::string page_list(std::span<const std::uint32_t> numbers) { return fmt::format("[{}]", fmt::join(numbers, ",")); }
+
+void write_page_spans(std::ostream& out, const Timeline& timeline) {
+  const std::vector<Span>& spans = timeline.spans;
+  const auto numbers = [&](std::string_view key, auto member) { write_page_column(out, key, spans.size(), [&](std::size_t span) { return std::to_string(spans[span].*member); }); };
+  const auto times = [&](std::string_view key, double Span::*member) {
+    write_page_column(out, key, spans.size(), [&](std::size_t span) { return fmt::format("{:.10g}", spans[span].*member); });
+  };
+  out << "\"spans\":{";
+  numbers("name", &Span::name);
+  numbers("label", &Span::label);
+  numbers("bytes", &Span::bytes);
+  times("ready", &Span::ready_s);
+  times("start", &Span::start_s);
+  times("end", &Span::end_s);
+  write_page_column(out, "after", spans.size(), [&](std::size_t span) { return page_list(timeline.waited_for[span]); });
+  std::map<std::uint32_t, std::uint64_t> data_bytes;
+  write_page_column(out, "uses", spans.size(), [&](std::size_t span) {
+    std::vector<std::uint32_t> pairs;
+    for (const DataUse& use : timeline.uses[span]) {
+      pairs.insert(pairs.end(), {use.label, use.name});
+      data_bytes[use.name] = use.bytes;
+    }
+    return page_list(pairs);
+  });
+  out << "\"dataBytes\":" << Json(data_bytes) << "},";
+  write_page_column(out, "names", timeline.names.size(), [&](std::size_t name) { return inline_json(timeline.names[name]); });
+  write_page_column(out, "labels", timeline.labels.size(), [&](std::size_t label) { return inline_json(timeline.labels.names()[label]); });
+}
+
+Json page_shares(const std::vector<TimeShare>& shares) {
+  Json list = Json::array();
+  for (const TimeShare& share : shares)
+    list.push_back({share.name, share.seconds});
+  return list;
+}
+
+void write_page_tracks(std::ostream& out, const Timeline& timeline) {
+  constexpr std::array<std::string_view, 5> kinds{"device", "core", "path", "thread", "recorded"};
+  write_page_column(out, "tracks", timeline.tracks.size(), [&](std::size_t index) {
+    const Track& track = timeline.tracks[index];
+    return inline_json({{"name", track.name}, {"kind", kinds.at(static_cast<std::size_t>(track.kind))}, {"links", track.links}, {"time", page_shares(track.time)}});
+  });
+  const std::vector<Lane> lanes = lanes_of(timeline);
+  write_page_column(out, "lanes", lanes.size(), [&](std::size_t index) {
+    const Lane& lane = lanes[index];
+    return fmt::format(R"({{"name":{},"track":{},"items":{}}})", inline_json(lane.name), lane.track, page_list(lane.spans));
+  });
+  write_page_column(out, "memory", timeline.counters.size(), [&](std::size_t index) {
+    const Counter& counter = timeline.counters[index];
+    Json levels{{"name", counter.name}, {"capacity", counter.capacity_bytes}, {"evictions", counter.evictions_s}, {"time", Json::array()}, {"bytes", Json::array()}};
+    for (const Counter::Level& level : counter.levels) {
+      levels["time"].push_back(level.time_s);
+      levels["bytes"].push_back(level.bytes);
+    }
+    return inline_json(levels);
+  });
 }
 
 } // namespace
 
-void require_reportable(const Workload& workload) {
-  if (workload.tasks.size() > reported_task_limit)
-    throw InputError({"--report"}, fmt::format("{} tasks are past a page's limit of {}; use --trace instead",
-                                               workload.tasks.size(), reported_task_limit));
+
+void require_reportable(const Run& run) {
+  if (run.summary.tasks > reported_task_limit)
+    throw InputError({"--report"}, fmt::format("{} tasks are past a page's limit of {}; use --trace instead", run.summary.tasks, reported_task_limit));
 }
 
-void write_run_page(std::ostream& out, const FinishedRun& run, const Findings& findings, const Warnings& warnings) {
-  write_page(out, {"common.js", "timeline.js", "panels.js", "gantt.js", "run.js"}, [&] {
+void write_run_page(std::ostream& out, const Run& run, const Findings& findings) {
+  write_page(out, {"common.js", "timeline.js", "panels.js", "details.js", "gantt.js", "run.js"}, [&] {
     out << '{';
-    write_page_tasks(out, run.workload, run.schedule.runs);
-    const std::vector<std::vector<TaskId>> rows = tasks_by_worker(run);
-    write_page_column(out, "workerTasks", rows.size(), [&](std::size_t worker) { return page_list(rows[worker]); });
-    write_page_copies(out, run.scenario.platform, run.schedule);
-    write_page_memory(out, run.schedule);
-    const auto [idle, path] = analyse(run);
-    const Json rest{
-        {"summary", summary_json(run, findings)},
-        {"warnings", warnings},
-        {"causes", copy_cause_names},
-        {"idle", idle},
-        {"critical",
-         {{"tasks", path.tasks}, {"running", path.running_s}, {"queued", path.queued_s}, {"waits", path.waits}}}};
+    write_page_spans(out, run.timeline);
+    write_page_tracks(out, run.timeline);
+    const Json rest{{"summary", summary_json(run.summary, findings)},
+                    {"critical", {{"spans", run.timeline.critical_path}, {"time", page_shares(run.timeline.critical_time)}}}};
     out << inline_json(rest).substr(1); // Its members end the object that is open.
   });
 }

@@ -6,10 +6,10 @@
 
 namespace nodetwin {
 
-/// Throws an InputError for a workload too large for a browser to open.
-void require_reportable(const Workload& workload);
+/// Throws an InputError for a run too large for a browser to open.
+void require_reportable(const Run& run);
 
-/// The page of `replay --report`. Needs ReplayOptions::record.
-void write_run_page(std::ostream& out, const FinishedRun& run, const Findings& findings, const Warnings& warnings);
+/// The page of `replay --report`.
+void write_run_page(std::ostream& out, const Run& run, const Findings& findings);
 
 } // namespace nodetwin

@@ -1,10 +1,12 @@
 #pragma once
 
-#include "replay/study/baseline.hpp"
 #include "replay/study/explain.hpp"
+#include "replay/study/gate.hpp"
 #include "replay/study/repeats.hpp"
+#include "simplatform/base/json.hpp"
 
-/// What `nodetwin replay` prints. Its cost does not depend on the number of tasks.
+/// What `nodetwin replay` prints.
+
 namespace nodetwin {
 
 /// What was asked for beside the run itself.
@@ -14,10 +16,9 @@ struct Findings {
   std::optional<Verdict> verdict{};
 };
 
-std::string summary_text(const FinishedRun& run, const Findings& findings);
+std::string summary_text(const Summary& summary, const Findings& findings);
 std::string verdict_text(const Verdict& verdict);
-
 /// Also the format of a baseline.
-Json summary_json(const FinishedRun& run, const Findings& findings);
+Json summary_json(const Summary& summary, const Findings& findings);
 
 } // namespace nodetwin

@@ -3,141 +3,175 @@
 #include "simplatform/base/units.hpp"
 
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <fmt/ranges.h>
+#include <span>
 
 namespace nodetwin {
 
 namespace {
 
-std::string percent_of(double part, double whole) {
-  return fmt::format("{:.1f}%", whole > 0 ? 100 * part / whole : 0);
+template <class Item> std::span<const Item> first_few(const std::vector<Item>& items, std::size_t most) { return std::span(items).first(std::min(most, items.size())); }
+
+std::string table_unless_empty(const std::vector<TableRow>& rows) { return rows.size() > 1 ? "\n" + format_table(rows) : ""; }
+
+std::string opening_text(const Summary& summary) {
+  std::string text = fmt::format("{} on {}", summary.workload, summary.platform);
+  text += summary.scheduler.empty() ? "\n" : fmt::format(", scheduler {}\n", summary.scheduler);
+  text += summary.bound + "\n";
+  for (const std::string& note : summary.notes)
+    text += note + "\n";
+  return text + "\n";
 }
 
-std::string headline_text(const FinishedRun& run, const Findings& findings) {
-  const Schedule& schedule = run.schedule;
-  std::string text =
-      fmt::format("{} on {}, scheduler {}\n", run.workload.source, run.scenario.platform.name, schedule.scheduler);
-  const auto line = [&](std::string_view name, const std::string& value) {
-    text += fmt::format("  {:<13}{}\n", name, value);
-  };
-  if (!run.scenario.settings.empty())
-    line("with", fmt::to_string(fmt::join(run.scenario.settings, " ")));
-  line("makespan", format_seconds(schedule.makespan_s));
-  if (const auto& repeats = findings.repeats)
-    line("interval", repeats->p5_s == repeats->p95_s
-                         ? "none: the draws agree, as they do when no spread is recorded"
-                         : fmt::format("{} to {} (5th to 95th percentile of {} runs; the median, seed {}, is shown)",
-                                       format_seconds(repeats->p5_s), format_seconds(repeats->p95_s),
-                                       repeats->makespans_s.size(), repeats->median_seed));
-  if (const auto& real = run.workload.recording; real && real->span_s > 0)
-    line("real span", fmt::format("{} (simulated {:+.1f}%)", format_seconds(real->span_s),
-                                  100 * (schedule.makespan_s / real->span_s - 1)));
-  line("lower bound",
-       fmt::format("{} (area {}, critical path {})", format_seconds(schedule.lower_bound_s()),
-                   format_seconds(schedule.area_bound_s), format_seconds(schedule.critical_path_bound_s)));
-  if (schedule.flops > 0 && schedule.makespan_s > 0)
-    line("speed", fmt::format("{:.1f} GFlop/s", schedule.flops / schedule.makespan_s / 1e9));
-  line("tasks", std::to_string(schedule.tasks));
-  if (schedule.extrapolated_tasks > 0)
-    line("extrapolated",
-         fmt::format("{} tasks, outside the sizes that their models know", schedule.extrapolated_tasks));
-  line("transfers", fmt::format("{} ({})", schedule.transfer_count, format_bytes(schedule.bytes_moved)));
+std::string interval_text(const Repeats& repeats) {
+  if (repeats.p5_s == repeats.p95_s)
+    return "none: the draws agree, as they do when no spread is recorded";
+  return fmt::format("{} to {} (5th to 95th percentile of {} runs; the median, seed {}, is shown)", format_seconds(repeats.p5_s),
+                     format_seconds(repeats.p95_s), repeats.makespans_s.size(), repeats.median_seed);
+}
+
+std::string headline_text(const Summary& summary, const Findings& findings) {
+  std::string text;
+  const auto line = [&](std::string_view name, const std::string& value) { text += fmt::format("  {:<13}{}\n", name, value); };
+  const bool is_program = summary.scheduler.empty();
+  if (!summary.settings.empty())
+    line("with", fmt::to_string(fmt::join(summary.settings, " ")));
+  line("makespan", format_seconds(summary.makespan_s));
+  if (findings.repeats)
+    line("interval", interval_text(*findings.repeats));
+  if (summary.real_span_s > 0.0)
+    line("real span", fmt::format("{} (simulated {:+.1f}%)", format_seconds(*summary.real_span_s), 100 * (summary.makespan_s / *summary.real_span_s - 1)));
+  if (!is_program)
+    line("lower bound", fmt::format("{} (area {}, critical path {})", format_seconds(summary.lower_bound_s()),
+                                    format_seconds(summary.area_bound_s), format_seconds(summary.critical_path_bound_s)));
+  if (summary.flops > 0 && summary.makespan_s > 0)
+    line("speed", fmt::format("{:.1f} GFlop/s", summary.flops / summary.makespan_s / 1e9));
+  line(is_program ? "kernels" : "tasks", std::to_string(summary.tasks));
+  if (summary.first_calls_s > 0)
+    line("first calls", format_seconds(summary.first_calls_s));
+  if (summary.extrapolated_tasks > 0)
+    line("extrapolated", fmt::format("{} tasks, outside the sizes that their models know", summary.extrapolated_tasks));
+  line("transfers", fmt::format("{} ({})", summary.transfers, format_bytes(summary.bytes_moved)));
   return text;
 }
 
-/// A row for each device. More than four identical cores in a row share one.
-std::string workers_table(const Schedule& schedule) {
-  const std::vector<Worker>& workers = schedule.workers;
+std::string shares_table(const std::string& title, std::span<const TimeShare> shares, double makespan_s) {
+  std::vector<TableRow> rows{{title, "time", "share"}};
+  for (const TimeShare& share : shares)
+    rows.push_back({printable(share.name), format_seconds(share.seconds), format_percent(share.seconds, makespan_s)});
+  return table_unless_empty(rows);
+}
+
+/// More than four identical cores in a row share a line, and so do more than sixteen GPUs.
+std::string workers_table(const Summary& summary) {
+  const std::vector<WorkerUse>& workers = summary.workers;
   std::vector<TableRow> rows{{"worker", "tasks", "busy", "use", ""}};
-  for (std::size_t first = 0, end = 0; first < workers.size(); first = end) {
-    while (end < workers.size() && !workers[end].is_device && workers[end].group == workers[first].group)
-      ++end;
-    if (end - first <= 4)
-      end = first + 1;
-    const auto uses = std::span(schedule.worker_use).subspan(first, end - first);
-    WorkerUse total;
-    for (const WorkerUse& use : uses)
-      total = {total.tasks + use.tasks, total.busy_s + use.busy_s};
-    const double mean_s = total.busy_s / static_cast<double>(uses.size());
-    rows.push_back({workers[first].name, std::to_string(total.tasks), format_seconds(mean_s),
-                    percent_of(mean_s, schedule.makespan_s)});
-    if (uses.size() > 1) {
-      const auto [least, most] = std::ranges::minmax(uses, {}, &WorkerUse::busy_s);
-      rows.back().front() += ".." + workers[end - 1].name;
-      rows.back().push_back(fmt::format("mean of {} cores, {} to {}", uses.size(),
-                                        percent_of(least.busy_s, schedule.makespan_s),
-                                        percent_of(most.busy_s, schedule.makespan_s)));
+  for (auto first = workers.begin(); first != workers.end();) {
+    const bool are_gpus = is_device(first->kind);
+    const auto differs = [&](const WorkerUse& worker) { return worker.kind != first->kind || worker.group != first->group; };
+    std::span<const WorkerUse> alike(first, std::find_if(first, workers.end(), differs));
+    if (alike.size() <= (are_gpus ? 16U : 4U))
+      alike = alike.first(1);
+    std::size_t tasks = 0;
+    double mean_s = 0;
+    for (const WorkerUse& worker : alike) {
+      tasks += worker.tasks;
+      mean_s += worker.busy_s / static_cast<double>(alike.size());
     }
+    rows.push_back({first->name, std::to_string(tasks), format_seconds(mean_s), format_percent(mean_s, summary.makespan_s)});
+    if (alike.size() > 1) {
+      const auto [least, most] = std::ranges::minmax(alike, {}, &WorkerUse::busy_s);
+      rows.back().front() += ".." + alike.back().name;
+      rows.back().push_back(fmt::format("mean of {} {}, {} to {}", alike.size(), are_gpus ? "GPUs" : "cores",
+                                        format_percent(least.busy_s, summary.makespan_s), format_percent(most.busy_s, summary.makespan_s)));
+    }
+    first += std::ssize(alike);
   }
-  return "\n" + format_table(rows);
+  return table_unless_empty(rows);
 }
 
-std::string links_table(const FinishedRun& run) {
+std::string links_table(const Summary& summary) {
   constexpr std::size_t shown = 12;
-  std::vector<LinkUse> links = run.schedule.links;
-  std::ranges::stable_sort(links, std::greater(), &LinkUse::bytes);
+  std::vector<LinkUse> links = summary.links;
+  std::ranges::stable_sort(links, std::greater(), &LinkUse::busy_s);
   std::vector<TableRow> rows{{"link", "moved", "of capacity"}};
-  for (const LinkUse& use : std::span(links).first(std::min(shown, links.size())))
-    rows.push_back({use.name, format_bytes(use.bytes),
-                    percent_of(static_cast<double>(use.bytes),
-                               run.scenario.platform.find_link(use.name)->bandwidth_Bps * run.schedule.makespan_s)});
-  const std::string rest =
-      links.size() > shown ? fmt::format("  and {} that moved less: see --json\n", links.size() - shown) : "";
-  return links.empty() ? "" : "\n" + format_table(rows) + rest;
+  for (const LinkUse& link : first_few(links, shown))
+    rows.push_back({link.name, format_bytes(link.bytes), format_percent(link.busy_s, summary.makespan_s)});
+  return table_unless_empty(rows) + (links.size() > shown ? fmt::format("  and {} that were less busy: see --json\n", links.size() - shown) : "");
 }
 
-std::string memory_table(const Schedule& schedule) {
+std::string memory_table(const Summary& summary) {
   std::vector<TableRow> rows{{"memory", "peak", "capacity", "evictions"}};
-  for (const NodeUse& node : schedule.nodes)
+  for (const NodeUse& node : summary.nodes)
     if (node.peak_bytes > 0)
-      rows.push_back({node.name, format_bytes(node.peak_bytes),
-                      node.capacity_bytes > 0 ? format_bytes(node.capacity_bytes) : "-",
-                      std::to_string(node.evictions)});
-  return rows.size() > 1 ? "\n" + format_table(rows) : "";
+      rows.push_back({node.name, format_bytes(node.peak_bytes), node.capacity_bytes > 0 ? format_bytes(node.capacity_bytes) : "-", std::to_string(node.evictions)});
+  return table_unless_empty(rows);
 }
 
-std::string improvements_table(const std::string& title, const std::vector<Improvement>& improvements) {
-  std::vector<TableRow> rows{{title, "makespan", "saves", "--set"}};
-  for (const Improvement& tried : std::span(improvements).first(std::min<std::size_t>(10, improvements.size())))
-    rows.push_back({tried.label, format_seconds(tried.makespan_s), percent_of(tried.gain, 1),
-                    tried.kind == "kernel" ? quote(tried.settings.front())
-                                           : fmt::format("'{}'", fmt::join(tried.settings, "' '"))});
-  return rows.size() > 1 ? "\n" + format_table(rows) : "";
+std::string counts_table(const Summary& summary) {
+  std::vector<TableRow> rows{{"dropped or guessed", "count"}};
+  for (const auto& [cause, count] : summary.counts)
+    rows.push_back({cause, std::to_string(count)});
+  return table_unless_empty(rows);
+}
+
+std::string option_text(const Improvement& tried) {
+  if (!tried.scheduler.empty())
+    return tried.scheduler;
+  if (tried.kind == "kernel")
+    return quote(tried.settings.front().text);
+  return fmt::format("'{}'", fmt::join(texts_of(tried.settings), "' '"));
+}
+
+std::string improvements_table(const std::string& title, const std::string& flag, const std::vector<Improvement>& improvements) {
+  std::vector<TableRow> rows{{title, "makespan", "saves", flag}};
+  for (const Improvement& tried : first_few(improvements, 10))
+    rows.push_back({tried.label, format_seconds(tried.makespan_s), format_percent(tried.gain), option_text(tried)});
+  return table_unless_empty(rows);
 }
 
 std::string explanation_text(const Explanation& explanation) {
-  const std::vector<Improvement>& resources = explanation.resources;
+  Improvement best;
+  for (const std::vector<Improvement>* list : {&explanation.resources, &explanation.schedulers})
+    if (!list->empty() && list->front().gain > best.gain)
+      best = list->front();
   std::string text = "\nWhat would shorten the run: ";
-  if (resources.empty() || resources.front().gain <= std::max(explanation.noise, 0.001))
-    text += "no single link, kernel or memory.\n";
-  else
-    text += fmt::format("{}, by {}.\n", resources.front().label, percent_of(resources.front().gain, 1));
-  text += improvements_table("one resource", resources) + improvements_table("the machine", explanation.upgrades);
+  text += best.gain <= std::max(explanation.noise, 0.001) ? "no single link, kernel or memory.\n"
+                                                          : fmt::format("{}, by {}.\n", best.label, format_percent(best.gain));
+  text += improvements_table("one change", "--set", explanation.resources);
+  text += improvements_table("the machine", "--set", explanation.upgrades);
+  text += improvements_table("another policy", "--scheduler", explanation.schedulers);
   if (explanation.noise > 0.011)
-    text += fmt::format("\n  A change of 1% in the bandwidths moves this run by {}: smaller gains may be luck.\n",
-                        percent_of(explanation.noise, 1));
+    text += fmt::format("\n  A change of 1% in the bandwidths moves this run by {}: smaller gains may be luck.\n", format_percent(explanation.noise));
   return text;
 }
 
 } // namespace
 
+
 std::string verdict_text(const Verdict& verdict) {
-  std::string text =
-      fmt::format("Gate {}: {} against {} in {} ({:+.2f}%, tolerance {:g}%)\n", verdict.passed() ? "passed" : "FAILED",
-                  format_seconds(verdict.makespan_s), format_seconds(verdict.baseline_s), verdict.file,
-                  100 * verdict.change(), 100 * verdict.tolerance);
-  for (const std::string& change : verdict.changes)
-    text += "  " + change + "\n";
-  if (verdict.change() < -verdict.tolerance)
+  const std::optional<double> change = verdict.change();
+  std::string text = fmt::format("Gate {}: {} against {} in {} ({}, tolerance {:g}%)\n", verdict.passed() ? "passed" : "FAILED",
+                                 format_seconds(verdict.makespan_s), format_seconds(verdict.baseline_s), verdict.file,
+                                 change ? fmt::format("{:+.2f}%", 100 * *change) : "the baseline took no time", 100 * verdict.tolerance);
+  for (const std::string& line : verdict.changes)
+    text += "  " + line + "\n";
+  if (verdict.did_nothing)
+    text += "  The workload is empty: it ran no task and made no copy.\n";
+  else if (verdict.has_other_workload)
+    text += "  The workload has changed since the baseline was stored.\n";
+  else if (change.value_or(0) < -verdict.tolerance)
     text += "  The run is faster than its baseline: store a new one to keep the gain.\n";
   return text;
 }
 
-std::string summary_text(const FinishedRun& run, const Findings& findings) {
-  std::string text =
-      headline_text(run, findings) + workers_table(run.schedule) + links_table(run) + memory_table(run.schedule);
+std::string summary_text(const Summary& summary, const Findings& findings) {
+  std::string text = opening_text(summary) + headline_text(summary, findings);
+  text += shares_table("critical path", summary.critical_path, summary.makespan_s);
+  text += shares_table("operators on it", first_few(summary.operators, 6), summary.makespan_s);
+  text += workers_table(summary) + links_table(summary) + memory_table(summary) + counts_table(summary);
   if (findings.explanation)
     text += explanation_text(*findings.explanation);
   if (findings.verdict)

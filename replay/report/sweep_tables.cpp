@@ -3,6 +3,7 @@
 #include "replay/report/escape.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
+#include "replay/report/page.hpp"
 
 #include <fmt/format.h>
 
@@ -44,8 +45,7 @@ std::vector<std::pair<std::string, std::string>> point_coordinates(const SweepPl
   const SweepPoint point = plan.point(index);
   const ReplayOptions& options = point.options;
   std::vector<std::pair<std::string, std::string>> cells{
-      {"platform", plan.axes().platforms[point.platform]},
-      {"scheduler", result.code == ExitCode::Done ? result.value.value("scheduler", "") : options.scheduler}};
+      {"platform", plan.axes().platforms[point.platform]}, {"scheduler", result.code == ExitCode::Done ? result.value.value("scheduler", "") : options.scheduler}};
   if (options.cpus)
     cells.emplace_back("cpus", std::to_string(*options.cpus));
   if (options.seed)
@@ -78,7 +78,10 @@ std::string ranking_text(const SweepPlan& plan, const std::vector<JobResult>& re
   }
   const std::string rest =
       points.size() > top ? fmt::format("  and {} slower: see --top, --csv or --json\n", points.size() - top) : "";
-  return plan.axes().workloads[workload] + "\n" + format_table(rows) + rest + "\n";
+  std::string notes;
+  for (const Json& note : results[points.front()].value.value("notes", Json::array()))
+    notes += "  Of the fastest: " + note.get<std::string>() + "\n";
+  return plan.axes().workloads[workload] + "\n" + format_table(rows) + rest + notes + "\n";
 }
 
 /// Each message once, with the first point that gave it.
@@ -118,7 +121,7 @@ Json sweep_json(const SweepPlan& plan, const std::vector<JobResult>& results) {
     Json entry{{"workload", plan.axes().workloads[point.workload]},
                {"platform", plan.axes().platforms[point.platform]},
                {"scheduler", point.options.scheduler},
-               {"settings", point.settings}};
+               {"settings", texts_of(point.settings)}};
     if (point.options.cpus)
       entry["cpus"] = *point.options.cpus;
     if (point.options.seed)
@@ -154,6 +157,13 @@ void write_sweep_csv(std::ostream& out, const SweepPlan& plan, const std::vector
       out << ',' << (result.value.contains(figure) ? result.value.at(figure).dump() : "");
     out << ',' << (done ? "" : csv_cell(result.value.get<std::string>())) << '\n';
   }
+}
+
+void write_sweep_page(std::ostream& out, const SweepPlan& plan, const std::vector<JobResult>& results) {
+  Json sweep = sweep_json(plan, results);
+  for (std::size_t index = 0; index < results.size(); ++index)
+    sweep["points"][index]["coordinates"] = point_coordinates(plan, index, results[index]);
+  write_page(out, {"common.js", "charts.js", "sweep.js"}, [&] { out << inline_json(sweep); });
 }
 
 } // namespace nodetwin

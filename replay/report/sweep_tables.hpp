@@ -13,4 +13,7 @@ std::string sweep_text(const SweepPlan& plan, const std::vector<JobResult>& resu
 Json sweep_json(const SweepPlan& plan, const std::vector<JobResult>& results);
 void write_sweep_csv(std::ostream& out, const SweepPlan& plan, const std::vector<JobResult>& results);
 
+/// The page of `sweep --report`.
+void write_sweep_page(std::ostream& out, const SweepPlan& plan, const std::vector<JobResult>& results);
+
 } // namespace nodetwin

@@ -1,8 +1,7 @@
 #include "replay/study/explain.hpp"
 
-#include "replay/study/gpu_count.hpp"
-#include "replay/study/settings.hpp"
 #include "simplatform/base/jobs.hpp"
+#include "simplatform/base/text.hpp"
 
 #include <fmt/format.h>
 
@@ -11,9 +10,9 @@
 
 namespace nodetwin {
 
-NLOHMANN_DEFINE_TYPE_NON_INTRUSIVE(Improvement, kind, resource, label, settings)
-
 namespace {
+
+using Figure = Setting::Figure;
 
 /// Of the links, and of the kernels, only the busiest are tried.
 constexpr std::size_t explained_per_kind = 16;
@@ -30,162 +29,153 @@ std::vector<std::size_t> heaviest_indices(const std::vector<double>& weights) {
 }
 
 /// Doubles a link, and lifts each shared link that would cap it just enough.
-Improvement doubled_link(const Platform& platform, const Paths& paths, std::size_t link) {
-  const std::string& name = platform.links[link].name;
-  Improvement improvement{"link", name, "link " + name + " twice as fast", {literal_pattern(name) + ".bandwidth=2x"}};
-  const std::vector<std::size_t> sharers = paths_per_link(platform, paths);
+Improvement doubled_link(const Summary& summary, std::size_t index) {
+  const LinkUse& link = summary.links[index];
   std::map<std::string, double> lifts;
-  for (const Path& path : paths.all())
-    if (std::ranges::count(path.links, link) > 0)
-      for (const std::uint32_t other : path.links) {
-        const double lift = std::ceil(200 * path.bandwidth_Bps / platform.links[other].bandwidth_Bps) / 100;
-        if (sharers[other] > sharers[link] && lift > 1)
-          lifts[platform.links[other].name] = std::max(lifts[platform.links[other].name], lift);
-      }
+  for (const PathUse& path : summary.paths) {
+    if (std::ranges::count(path.links, index) == 0)
+      continue;
+    const auto bandwidth_of = [&](std::size_t crossed) { return summary.links[crossed].bandwidth_Bps; };
+    const double path_Bps = bandwidth_of(std::ranges::min(path.links, {}, bandwidth_of));
+    for (const std::size_t crossed : path.links) {
+      const LinkUse& other = summary.links[crossed];
+      const double lift = std::ceil(200 * path_Bps / other.bandwidth_Bps) / 100;
+      if (other.paths > link.paths && lift > 1)
+        lifts[other.name] = std::max(lifts[other.name], lift);
+    }
+  }
+  Improvement improvement{"link", link.name, "link " + link.name + " twice as fast", {Setting::scaled(Figure::Bandwidth, literal_pattern(link.name), 2)}};
   for (const auto& [shared, lift] : lifts)
-    improvement.settings.push_back(fmt::format("{}.bandwidth={}x", literal_pattern(shared), lift));
+    improvement.settings.push_back(Setting::scaled(Figure::Bandwidth, literal_pattern(shared), lift));
   return improvement;
 }
 
-void propose_links(const FinishedRun& run, std::vector<Improvement>& proposals) {
-  const Platform& platform = run.scenario.platform;
-  const Paths paths(platform);
-  std::vector<double> moving_s(platform.links.size());
-  std::vector<double> latency_s(platform.links.size());
-  for (const PathUse& use : run.schedule.paths)
-    for (const std::uint32_t link : paths.all()[paths.hops(use.src, use.dst).front()].links) {
-      moving_s[link] += static_cast<double>(use.bytes) / platform.links[link].bandwidth_Bps;
-      latency_s[link] += static_cast<double>(use.transfers) * platform.links[link].latency_s;
+void propose_links(const Summary& summary, std::vector<Improvement>& proposals) {
+  std::vector<double> moving_s(summary.links.size());
+  std::vector<double> latency_s(summary.links.size());
+  for (const PathUse& path : summary.paths)
+    for (const std::size_t link : path.links) {
+      moving_s[link] += static_cast<double>(path.bytes) / summary.links[link].bandwidth_Bps;
+      latency_s[link] += static_cast<double>(path.transfers) * summary.links[link].latency_s;
     }
   for (const std::size_t link : heaviest_indices(moving_s))
-    proposals.push_back(doubled_link(platform, paths, link));
+    proposals.push_back(doubled_link(summary, link));
   for (const std::size_t link : heaviest_indices(latency_s))
-    if (const std::string& name = platform.links[link].name; latency_s[link] > 0.01 * run.schedule.makespan_s)
-      proposals.push_back({"latency", name, "half the latency on " + name, {literal_pattern(name) + ".latency=0.5x"}});
+    if (const std::string& name = summary.links[link].name; latency_s[link] > 0.01 * summary.makespan_s)
+      proposals.push_back({"latency", name, "half the latency on " + name, {Setting::scaled(Figure::Latency, literal_pattern(name), 0.5)}});
 }
 
-void propose_kernels(const FinishedRun& run, std::vector<Improvement>& proposals) {
-  const Workload& workload = run.workload;
-  std::vector<double> busy_s(workload.kernels.size());
-  for (TaskId task = 0; task < workload.tasks.size(); ++task)
-    if (const TaskRun& ran = run.schedule.runs[task]; ran.worker != no_worker)
-      busy_s[workload.types[workload.tasks[task].type].kernel] += ran.end_s - ran.start_s;
-  for (const std::size_t kernel : heaviest_indices(busy_s)) {
-    const std::string name(workload.kernels[kernel]);
-    const std::string shown = name.empty() ? "tasks without a kernel" : "kernel " + quote(name);
-    proposals.push_back({"kernel", name, shown + " twice as fast", {literal_pattern(name) + "@*.speed=2x"}});
-    const auto starts_slowly = [&](const KernelModel& model) {
-      return model.kernel == name && model.first_call_s > 0.01 * run.schedule.makespan_s;
-    };
-    if (std::ranges::any_of(run.scenario.kernels.models, starts_slowly))
-      proposals.push_back(
-          {"first_call", name, "half the first call of " + shown, {literal_pattern(name) + ".first_call=0.5x"}});
+void propose_kernels(const Summary& summary, std::vector<Improvement>& proposals) {
+  for (const KernelUse& kernel : std::span(summary.kernels).first(std::min(explained_per_kind, summary.kernels.size()))) {
+    const std::string pattern = literal_pattern(kernel.name);
+    const std::string shown = kernel.name.empty() ? "tasks without a kernel" : "kernel " + quote(kernel.name);
+    if (kernel.busy_s > 0)
+      proposals.push_back({"kernel", kernel.name, shown + " twice as fast", {Setting::scaled(Figure::Speed, pattern + "@*", 2)}});
+    if (kernel.first_call_s > 0.01 * summary.makespan_s)
+      proposals.push_back({"first_call", kernel.name, "half the first call of " + shown, {Setting::scaled(Figure::FirstCall, pattern, 0.5)}});
   }
 }
 
-std::vector<Improvement> propose_resources(const FinishedRun& run) {
+std::vector<Improvement> propose_resources(const Summary& summary) {
   std::vector<Improvement> proposals;
-  propose_links(run, proposals);
-  propose_kernels(run, proposals);
-  for (const NodeUse& node : run.schedule.nodes)
+  for (const Improvement& advised : summary.advice)
+    if (advised.scheduler.empty())
+      proposals.push_back(advised);
+  propose_links(summary, proposals);
+  propose_kernels(summary, proposals);
+  for (const NodeUse& node : summary.nodes)
     if (node.capacity_bytes > 0 && (node.evictions > 0 || node.peak_bytes > node.capacity_bytes / 2))
-      proposals.push_back({"memory", node.name, "twice the memory on " + node.name, {node.name + ".memory=2x"}});
+      proposals.push_back({"memory", node.name, "twice the memory on " + node.name, {Setting::scaled(Figure::Memory, node.name, 2)}});
   for (const auto& [name, member] : overhead_names)
-    if (run.scenario.kernels.overheads.*member > 0)
-      proposals.push_back({"overhead",
-                           std::string(name),
-                           fmt::format("half the {} overhead", name),
-                           {fmt::format("overhead.{}=0.5x", name)}});
+    if (summary.overheads.*member > 0)
+      proposals.push_back({"overhead", std::string(name), fmt::format("half the {} overhead", name), {Setting::scaled(Figure::Overhead, std::string(name), 0.5)}});
   return proposals;
 }
 
-std::vector<Improvement> propose_upgrades(const FinishedRun& run) {
-  const Schedule& schedule = run.schedule;
+std::vector<Improvement> propose_upgrades(const Summary& summary) {
   std::vector<Improvement> proposals;
-  if (schedule.transfer_count > 0)
-    proposals.push_back({"link", "*", "every link twice as fast", {"*.bandwidth=2x"}});
-  for (const HostKind kind : {HostKind::Cuda, HostKind::OpenCL, HostKind::Cpu})
-    if (std::ranges::any_of(schedule.workers, [&](const Worker& worker) { return host_kind(worker.name) == kind; })) {
-      const std::string pattern = fmt::format("{}*", to_string(kind));
-      proposals.push_back({"workers",
-                           pattern,
-                           fmt::format("every {} worker twice as fast", to_string(kind)),
-                           {"*@" + pattern + ".speed=2x"}});
-    }
-  if (const std::size_t gpus = gpu_names(run.scenario.platform).size(); gpus > 0 && schedule.scheduler != "recorded")
-    proposals.push_back({"gpus", "gpus", "twice the GPUs (estimated)", {fmt::format("gpus={}", 2 * gpus)}});
+  if (!summary.links.empty())
+    proposals.push_back({"link", "*", "every link twice as fast", {Setting::scaled(Figure::Bandwidth, "*", 2)}});
+  std::size_t gpus = 0;
+  for (const HostKind kind : {HostKind::Cuda, HostKind::OpenCL, HostKind::Cpu}) {
+    const auto workers = static_cast<std::size_t>(std::ranges::count(summary.workers, kind, &WorkerUse::kind));
+    const std::string pattern = fmt::format("{}*", to_string(kind));
+    gpus += is_device(kind) ? workers : 0;
+    if (workers > 0)
+      proposals.push_back({"workers", pattern, fmt::format("every {} worker twice as fast", to_string(kind)), {Setting::scaled(Figure::Speed, "*@" + pattern, 2)}});
+  }
+  if (gpus > 0 && summary.can_use_more_gpus)
+    proposals.push_back({"gpus", "gpus", "twice the GPUs, on the same shared links", {Setting::chosen(Figure::Gpus, 2 * gpus)}});
   return proposals;
 }
 
-/// Simulates and ranks the proposals. One that cannot be simulated is left out, with a warning.
-std::vector<Improvement> try_proposals(Scenario& scenario, const Workload& workload, const Json& proposed,
-                                       double makespan_s, std::size_t processes, Warnings& warnings) {
-  auto proposals = nlohmann::json(proposed).get<std::vector<Improvement>>();
-  std::vector<JobResult> results(proposals.size());
-  run_jobs(
-      proposals.size(), processes,
-      [&](std::size_t index) {
-        Warnings unheard;
-        apply_settings(scenario, workload, proposals[index].settings, unheard);
-        return Json(replay(scenario, workload).makespan_s);
-      },
-      [&](std::size_t index, const JobResult& result) { results[index] = result; });
+class Prober {
+public:
+  Prober(const Scenario& scenario, const Simulate& simulate, double makespan_s, std::size_t processes, Warnings& warnings)
+      : scenario_(scenario), simulate_(simulate), makespan_s_(makespan_s), processes_(processes), warnings_(warnings) {}
 
-  std::vector<Improvement> ranked;
-  for (std::size_t index = 0; index < proposals.size(); ++index) {
-    Improvement& tried = proposals[index];
-    if (results[index].code == ExitCode::BadInput) {
-      warnings.push_back(
-          fmt::format("--explain leaves out {}: {}", tried.label, results[index].value.get<std::string>()));
-      continue;
+  /// Simulates and ranks the proposals. One that cannot be simulated is left out, with a warning.
+  std::vector<Improvement> rank(std::vector<Improvement> proposals) const {
+    const std::vector<JobResult> results = run_jobs(proposals.size(), processes_, [&](std::size_t index) { return makespan_with(proposals[index]); });
+    std::vector<Improvement> ranked;
+    for (std::size_t index = 0; index < proposals.size(); ++index) {
+      Improvement& tried = proposals[index];
+      if (results[index].code == ExitCode::BadInput) {
+        warnings_.push_back(fmt::format("--explain leaves out {}: {}", tried.label, results[index].value.get<std::string>()));
+        continue;
+      }
+      tried.makespan_s = results[index].require().get<double>();
+      tried.gain = makespan_s_ > 0 ? 1 - tried.makespan_s / makespan_s_ : 0;
+      ranked.push_back(std::move(tried));
     }
-    tried.makespan_s = results[index].require().get<double>();
-    tried.gain = makespan_s > 0 ? 1 - tried.makespan_s / makespan_s : 0;
-    ranked.push_back(std::move(tried));
+    std::ranges::stable_sort(ranked, std::greater(), &Improvement::gain);
+    return ranked;
   }
-  std::ranges::stable_sort(ranked, std::greater(), &Improvement::gain);
-  return ranked;
-}
+
+private:
+  Json makespan_with(const Improvement& change) const {
+    Scenario changed = scenario_;
+    changed.options.record = false;
+    changed.options.is_probe = true;
+    changed.settings.insert(changed.settings.end(), change.settings.begin(), change.settings.end());
+    if (!change.scheduler.empty())
+      changed.options.scheduler = change.scheduler;
+    return simulate_(std::move(changed)).summary.makespan_s;
+  }
+
+  const Scenario& scenario_;
+  const Simulate& simulate_;
+  double makespan_s_;
+  std::size_t processes_;
+  Warnings& warnings_;
+};
 
 /// Leaves out each link whose gain comes mostly from a shared link that was lifted with it.
 void credit_shared_links(std::vector<Improvement>& resources) {
   std::map<std::string, double> gains;
   for (const Improvement& tried : resources)
     if (tried.kind == "link")
-      gains[literal_pattern(tried.resource)] = tried.gain;
+      gains[tried.settings.front().pattern] = tried.gain;
   std::erase_if(resources, [&](const Improvement& tried) {
-    return std::any_of(tried.settings.begin() + 1, tried.settings.end(),
-                       [&](const std::string& lift) { return gains[parse_setting(lift).pattern] > tried.gain / 2; });
+    const auto earns_the_gain = [&](const Setting& lift) { return gains[lift.pattern] > tried.gain / 2; };
+    return tried.kind == "link" && std::any_of(tried.settings.begin() + 1, tried.settings.end(), earns_the_gain);
   });
 }
 
 } // namespace
 
-Explanation explain(Scenario scenario, const Workload& workload, std::size_t processes, Warnings& warnings) {
-  scenario.options.record = false;
-  Json plan;
-  run_jobs(
-      1, 1,
-      [&](std::size_t /*index*/) {
-        const Schedule schedule = replay(scenario, workload);
-        const FinishedRun run{scenario, workload, schedule};
-        std::vector<Improvement> nudges;
-        if (schedule.transfer_count > 0)
-          nudges = {{.settings = {"*.bandwidth=+1%"}}, {.settings = {"*.bandwidth=-1%"}}};
-        return Json(nlohmann::json{{"makespan_s", schedule.makespan_s},
-                                   {"resources", propose_resources(run)},
-                                   {"upgrades", propose_upgrades(run)},
-                                   {"nudges", nudges}});
-      },
-      [&](std::size_t /*index*/, const JobResult& result) { plan = result.require(); });
 
-  const auto tried = [&](const char* list) {
-    return try_proposals(scenario, workload, plan[list], plan["makespan_s"].get<double>(), processes, warnings);
-  };
-  Explanation explanation{tried("resources"), tried("upgrades")};
+Explanation explain(const Scenario& scenario, const Simulate& simulate, const Summary& summary, std::size_t processes, Warnings& warnings) {
+  const Prober prober(scenario, simulate, summary.makespan_s, processes, warnings);
+  std::vector<Improvement> schedulers = summary.advice;
+  std::erase_if(schedulers, [](const Improvement& advised) { return advised.scheduler.empty(); });
+  Explanation explanation{prober.rank(propose_resources(summary)), prober.rank(propose_upgrades(summary)), prober.rank(schedulers)};
   credit_shared_links(explanation.resources);
-  for (const Improvement& nudge : tried("nudges"))
-    explanation.noise = std::max(explanation.noise, std::abs(nudge.gain));
+  if (summary.links.empty())
+    return explanation;
+  const auto nudge = [](double factor) { return Improvement{.settings = {Setting::scaled(Figure::Bandwidth, "*", factor)}}; };
+  for (const Improvement& nudged : prober.rank({nudge(1.01), nudge(0.99)}))
+    explanation.noise = std::max(explanation.noise, std::abs(nudged.gain));
   return explanation;
 }
 

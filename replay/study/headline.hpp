@@ -1,11 +1,11 @@
 #pragma once
 
-#include "replay/tasks/runtime/schedule.hpp"
+#include "replay/run/summary.hpp"
 #include "simplatform/base/json.hpp"
 
 namespace nodetwin {
 
-/// The few figures by which runs are compared.
-Json headline_json(const Schedule& schedule);
+/// The few figures by which runs are compared, and what they rest on.
+Json headline_json(const Summary& summary);
 
 } // namespace nodetwin

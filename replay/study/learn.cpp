@@ -1,7 +1,7 @@
 #include "replay/study/learn.hpp"
 
 #include "replay/tasks/graph/statistics.hpp"
-#include "replay/tasks/runtime/crew.hpp"
+#include "replay/tasks/runtime/workers.hpp"
 
 #include <fmt/core.h>
 
@@ -27,13 +27,13 @@ KernelModel* find_kernel_model(KernelModels& kernels, std::string_view kernel, s
   return found == kernels.models.end() ? nullptr : &*found;
 }
 
-void gather_timings(const Workload& trace, const Crew& crew, KernelModels& kernels, KernelTimings& timings) {
+void gather_timings(const Workload& trace, const Workers& workers, KernelModels& kernels, KernelTimings& timings) {
   if (!trace.recording)
     throw InputError({trace.source}, "this is not a trace; learning needs StarPU's tasks.rec");
   const Recording& recording = *trace.recording;
-  if (recording.devices > crew.devices)
+  if (recording.devices > workers.devices)
     throw InputError({trace.source}, fmt::format("the trace ran on {} devices, and the platform has {}",
-                                                 recording.devices, crew.devices));
+                                                 recording.devices, workers.devices));
   std::vector<TaskId> by_start;
   for (TaskId task = 0; task < trace.tasks.size(); ++task)
     if (trace.tasks[task].kind == TaskKind::Compute && !trace.kernel_of(task).empty())
@@ -46,11 +46,11 @@ void gather_timings(const Workload& trace, const Crew& crew, KernelModels& kerne
     const RecordedRun& run = recording.runs[task];
     const TaskType& type = trace.types[trace.tasks[task].type];
     const auto [sizes, is_first] =
-        called.emplace(std::pair(type.kernel, run.on_device ? run.index : crew.devices), nullptr);
+        called.emplace(std::pair(type.kernel, run.on_device ? run.index : workers.devices), nullptr);
     if (is_first) {
       // A host's own model would hide one for its kind, so that is the one to update.
       const std::string kernel(trace.kernel_of(task));
-      const std::string host = run.on_device ? crew.workers[run.index].name : "CPU0";
+      const std::string host = run.on_device ? workers.all[run.index].name : "CPU0";
       const bool has_own = run.on_device && find_kernel_model(kernels, kernel, host) != nullptr;
       sizes->second = &timings[{kernel, has_own ? host : std::string(to_string(host_kind(host)))}];
     }
@@ -88,10 +88,10 @@ KernelModel update_model(KernelModel& model, const std::map<SizeKey, SizeTimings
 } // namespace
 
 std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workload>& traces, KernelModels& kernels) {
-  const Crew crew = make_crew(platform, Paths(platform), 0);
+  const Workers workers = choose_workers(platform, Paths(platform), 0);
   KernelTimings timings;
   for (const Workload& trace : traces)
-    gather_timings(trace, crew, kernels, timings);
+    gather_timings(trace, workers, kernels, timings);
 
   std::vector<KernelModel> learned;
   for (const auto& [key, sizes] : timings) {

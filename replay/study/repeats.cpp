@@ -1,35 +1,30 @@
 #include "replay/study/repeats.hpp"
 
 #include "simplatform/base/jobs.hpp"
+#include "simplatform/base/statistics.hpp"
 
 #include <algorithm>
-#include <cmath>
 
 namespace nodetwin {
 
-Repeats repeat_replay(Scenario scenario, const Workload& workload, std::size_t count, std::size_t processes) {
-  Repeats repeats{.first_seed = scenario.options.seed.value_or(1), .makespans_s = std::vector<double>(count)};
+Repeats repeat_run(Scenario scenario, const Simulate& simulate, std::size_t count, std::size_t processes) {
+  Repeats repeats{.first_seed = scenario.options.seed.value_or(1)};
   scenario.options.record = false;
-  run_jobs(
-      count, processes,
-      [&](std::size_t index) {
-        scenario.options.seed = repeats.first_seed + index;
-        return Json(replay(scenario, workload).makespan_s);
-      },
-      [&](std::size_t index, const JobResult& result) { repeats.makespans_s[index] = result.require().get<double>(); });
-
-  std::vector<double> sorted = repeats.makespans_s;
-  std::ranges::sort(sorted);
-  const auto percentile = [&](double part) {
-    const double place = part * static_cast<double>(count - 1);
-    const auto below = static_cast<std::size_t>(place);
-    return std::lerp(sorted[below], sorted[std::min(below + 1, count - 1)], place - std::floor(place));
+  scenario.options.is_probe = true;
+  const auto run_with_seed = [&](std::size_t index) {
+    scenario.options.seed = repeats.first_seed + index;
+    return Json(simulate(scenario).summary.makespan_s);
   };
-  repeats.p5_s = percentile(0.05);
-  repeats.p95_s = percentile(0.95);
+  std::vector<double>& makespans_s = repeats.makespans_s;
+  makespans_s.resize(count);
+  run_jobs(count, processes, run_with_seed, [&](std::size_t index, const JobResult& result) { makespans_s[index] = result.require().get<double>(); });
+
+  repeats.p5_s = quantile(makespans_s, 0.05);
+  repeats.p95_s = quantile(makespans_s, 0.95);
+  std::vector<double> sorted = makespans_s;
+  std::ranges::sort(sorted);
   repeats.median_s = sorted[(count - 1) / 2];
-  repeats.median_seed =
-      repeats.first_seed + (std::ranges::find(repeats.makespans_s, repeats.median_s) - repeats.makespans_s.begin());
+  repeats.median_seed = repeats.first_seed + (std::ranges::find(makespans_s, repeats.median_s) - makespans_s.begin());
   return repeats;
 }
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/study/scenario.hpp"
+#include "replay/run/run.hpp"
 
 namespace nodetwin {
 
@@ -14,7 +14,7 @@ struct Repeats {
   double p95_s = 0;
 };
 
-/// Replays `count` times from the scenario's seed, or from 1, each in a process of its own.
-Repeats repeat_replay(Scenario scenario, const Workload& workload, std::size_t count, std::size_t processes);
+/// Runs `count` times from the scenario's seed, or from 1, `processes` at a time.
+Repeats repeat_run(Scenario scenario, const Simulate& simulate, std::size_t count, std::size_t processes);
 
 } // namespace nodetwin

@@ -1,11 +1,11 @@
 #include "replay/study/sweep_plan.hpp"
 
-#include "replay/study/digest.hpp"
+#include "replay/run/digest.hpp"
 #include "replay/study/headline.hpp"
-#include "replay/study/settings.hpp"
-#include "replay/tasks/readers/load_workload.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
+#include "replay/inputs/input.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
 
 #include <fmt/format.h>
 
@@ -18,14 +18,10 @@ namespace {
 
 constexpr std::size_t sweep_point_limit = 1'000'000;
 
-/// A trace is read together with the files beside it.
-std::string workload_digest(const std::filesystem::path& argument) {
-  std::error_code failure;
-  const bool is_folder = std::filesystem::is_directory(argument, failure);
-  std::string digest = file_digest(is_folder ? argument / "tasks.rec" : argument);
-  if (is_folder || argument.extension() == ".rec")
-    for (const char* name : {"data.rec", "dag.dot"})
-      digest += file_digest((is_folder ? argument : argument.parent_path()) / name);
+std::string input_digest(const std::string& argument) {
+  std::string digest;
+  for (const std::filesystem::path& file : input_files(argument))
+    digest += file_digest(file);
   return digest;
 }
 
@@ -47,8 +43,7 @@ std::vector<std::string> parse_list(const std::string& text, const Location& whe
     const std::string_view value = trim(piece);
     const std::size_t dots = value.find("..");
     if (dots == std::string_view::npos || !to_number(value.substr(0, dots))) {
-      if (!value.empty())
-        values.emplace_back(value);
+      if (!value.empty()) values.emplace_back(value);
       continue;
     }
     const std::uint64_t first = parse_count(value.substr(0, dots), where);
@@ -62,6 +57,21 @@ std::vector<std::string> parse_list(const std::string& text, const Location& whe
   return values.empty() ? std::vector<std::string>{""} : values;
 }
 
+std::vector<std::string> parse_scheduler_list(const std::string& text, const Location& where) {
+  std::vector<std::string> schedulers;
+  for (const std::string& piece : parse_list(text, where)) {
+    const std::string last = schedulers.empty() ? "" : schedulers.back();
+    const bool follows_parameters = last.find('=') != std::string::npos && piece.find(':') == std::string::npos;
+    if (follows_parameters && to_number(piece))
+      schedulers.push_back(last.substr(0, last.rfind('=') + 1) + piece);
+    else if (follows_parameters && piece.find('=') != std::string::npos)
+      schedulers.back() += "," + piece;
+    else if (!piece.empty())
+      schedulers.push_back(piece);
+  }
+  return schedulers;
+}
+
 SweepAxes::Values parse_setting_list(const std::string& text) {
   const Location where{"--set " + text};
   const std::size_t equals = text.rfind('=');
@@ -71,7 +81,7 @@ SweepAxes::Values parse_setting_list(const std::string& text) {
   bool bare = false;
   bool with_unit = false;
   for (const std::string& value : list.values) {
-    parse_setting(list.key + "=" + value);
+    list.settings.push_back(parse_setting(list.key + "=" + value));
     bare = bare || to_number(value) > 0.0;
     with_unit = with_unit || (!to_number(value) && !equals_ignoring_case(value, "unlimited"));
   }
@@ -99,10 +109,16 @@ SweepPlan::SweepPlan(SweepAxes axes, Warnings& warnings)
     }
   }
   for (const std::string& workload : axes_.workloads)
-    file_digests_[workload] = workload_digest(workload);
+    if (std::error_code ignored; std::filesystem::is_other(workload, ignored)) {
+      const Text content = read_text(workload);
+      file_digests_[workload] = Digest().add(content.content).text();
+      piped_[workload] = load_piped_input(content);
+    } else {
+      file_digests_[workload] = input_digest(workload);
+    }
   for (const ReplayOptions& options : axes_.options)
     if (!file_digests_.contains(options.scheduler))
-      file_digests_[options.scheduler] = file_digest(options.scheduler);
+      file_digests_[options.scheduler] = file_digest(scheduler_file(options.scheduler));
 }
 
 SweepPoint SweepPlan::point(std::size_t index) const {
@@ -112,8 +128,9 @@ SweepPoint SweepPlan::point(std::size_t index) const {
   point.settings.resize(axes_.settings.size());
   for (std::size_t axis = axes_.settings.size(); axis-- > 0;) {
     const SweepAxes::Values& setting = axes_.settings[axis];
-    point.values[axis] = setting.values[next(setting.values.size())];
-    point.settings[axis] = setting.key + "=" + point.values[axis];
+    const std::size_t value = next(setting.values.size());
+point.values[axis] = setting.values[value];
+point.settings[axis] = setting.settings[value];
   }
   point.options = axes_.options[next(axes_.options.size())];
   point.platform = next(axes_.platforms.size());
@@ -126,10 +143,12 @@ std::string SweepPlan::key(std::size_t index) const {
   const ReplayOptions& options = at.options;
   const std::string& workload = axes_.workloads[at.workload];
   const auto given = [](const auto& value) { return value ? std::to_string(static_cast<std::uint64_t>(*value)) : ""; };
-  return text_digest(fmt::format("{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}\n{}", program_digest_,
-                                 platforms_[at.platform].digest, workload, file_digests_.at(workload),
-                                 options.scheduler, file_digests_.at(options.scheduler), given(options.cpus),
-                                 given(options.durations), given(options.seed), fmt::join(at.settings, "\n")));
+  Digest digest;
+  digest.add(program_digest_, platforms_[at.platform].digest, workload, file_digests_.at(workload));
+  digest.add(options.scheduler, file_digests_.at(options.scheduler), given(options.cpus), given(options.durations), given(options.seed));
+  for (const Setting& setting : at.settings)
+    digest.add(setting.text);
+  return digest.text();
 }
 
 Json SweepPlan::simulate(std::size_t index) const {
@@ -139,14 +158,10 @@ Json SweepPlan::simulate(std::size_t index) const {
     throw Error(*loaded.failure);
   Scenario scenario = loaded.scenario;
   scenario.options = at.options;
-  Warnings warnings;
-  const Workload workload = load_workload(axes_.workloads[at.workload], warnings);
-  apply_settings(scenario, workload, at.settings, warnings);
-  const Schedule schedule = replay(scenario, workload);
-  warnings.insert(warnings.end(), schedule.warnings.begin(), schedule.warnings.end());
-  Json result = headline_json(schedule);
-  result["warnings"] = warnings;
-  return result;
+  scenario.settings = at.settings;
+  const std::string& workload = axes_.workloads[at.workload];
+  const Simulate run = piped_.contains(workload) ? piped_.at(workload) : load_input(workload);
+  return headline_json(run(std::move(scenario)).summary);
 }
 
 } // namespace nodetwin

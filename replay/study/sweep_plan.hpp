@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/study/scenario.hpp"
+#include "replay/run/run.hpp"
 #include "simplatform/base/jobs.hpp"
 
 namespace nodetwin {
@@ -13,12 +13,16 @@ struct SweepAxes {
   struct Values {
     std::string key{};
     std::vector<std::string> values{};
-  };
-  std::vector<Values> settings{};
+std::vector<Setting> settings{}; ///< One for each value.
+};
+std::vector<Values> settings{};
 };
 
 /// "a,b" and ranges of whole numbers, "1..4". Empty text gives one empty value.
 std::vector<std::string> parse_list(const std::string& text, const Location& where);
+/// "eager,dmda:beta=1,2" is eager, dmda:beta=1 and dmda:beta=2.
+std::vector<std::string> parse_scheduler_list(const std::string& text, const Location& where);
+
 /// "KEY=a,b". Throws an InputError for any value that parse_setting() refuses.
 SweepAxes::Values parse_setting_list(const std::string& text);
 /// The product of the lengths of the axes. Throws an InputError past the limit.
@@ -29,7 +33,7 @@ struct SweepPoint {
   std::size_t workload = 0;
   ReplayOptions options{};
   std::vector<std::string> values{};   ///< One for each of SweepAxes::settings.
-  std::vector<std::string> settings{}; ///< The same, as KEY=VALUE.
+  std::vector<Setting> settings{}; ///< Likewise.
 };
 
 /// The points of a sweep, numbered with the workload varying slowest and the last setting fastest.
@@ -43,7 +47,7 @@ public:
   SweepPoint point(std::size_t index) const;
   /// Names the point's result: it changes with the arguments, with the files' content and with nodetwin's build.
   std::string key(std::size_t index) const;
-  /// Simulates in this process. Gives headline_json() and the warnings.
+  /// Simulates in this process. Gives headline_json().
   Json simulate(std::size_t index) const;
 
 private:
@@ -58,6 +62,7 @@ private:
   std::size_t size_ = 0;
   std::vector<LoadedPlatform> platforms_;
   std::map<std::string, std::string> file_digests_; ///< Of the workloads and the schedulers.
+std::map<std::string, Simulate> piped_;  ///< The workloads that can be read only once.
 };
 
 } // namespace nodetwin

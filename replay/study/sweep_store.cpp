@@ -32,7 +32,7 @@ std::optional<std::pair<std::string, JobResult>> parse_sweep_record(const std::s
 
 SweepStore::SweepStore(std::filesystem::path folder, const SweepPart& part)
     : folder_(std::move(folder)), part_(part),
-      file_(folder_ / fmt::format("part-{}-of-{}.jsonl", part.rank + 1, part.count)) {
+      file_(files(folder_, part).front()) {
   std::error_code failure;
   std::filesystem::create_directories(folder_, failure);
   out_.open(file_, std::ios::app | std::ios::binary);
@@ -44,12 +44,19 @@ SweepStore::SweepStore(std::filesystem::path folder, const SweepPart& part)
     out_ << "\n" << std::flush;
 }
 
+std::vector<std::filesystem::path> SweepStore::files(const std::filesystem::path& folder, const SweepPart& part) {
+  std::vector<std::filesystem::path> found{folder / fmt::format("part-{}-of-{}.jsonl", part.rank + 1, part.count)};
+  std::error_code absent;
+  for (const auto& entry : std::filesystem::directory_iterator(folder, absent))
+    if (entry.path().extension() == ".jsonl" && entry.path() != found.front())
+      found.push_back(entry.path());
+  return found;
+}
+
 SweepResults SweepStore::read() const {
   SweepResults results;
-  for (const auto& entry : std::filesystem::directory_iterator(folder_)) {
-    if (entry.path().extension() != ".jsonl")
-      continue;
-    std::ifstream in(entry.path(), std::ios::binary);
+  for (const std::filesystem::path& file : files(folder_, part_)) {
+std::ifstream in(file, std::ios::binary);
     for (std::string line; std::getline(in, line);)
       if (auto record = parse_sweep_record(line)) {
         const auto [place, is_new] = results.insert(*record);

@@ -17,7 +17,10 @@ public:
   /// Creates the folder.
   SweepStore(std::filesystem::path folder, const SweepPart& part);
 
-  /// What all parts have stored so far. A line that a kill cut short is passed over.
+  /// The file that this part appends to, then those of the other parts.
+static std::vector<std::filesystem::path> files(const std::filesystem::path& folder, const SweepPart& part);
+
+/// What all parts have stored so far. A line that a kill cut short is passed over.
   SweepResults read() const;
   void append(const std::string& key, const JobResult& result);
 

@@ -66,7 +66,7 @@ void add_copy_cases(std::vector<ValidationCase>& cases, const Experiment& trial,
 
 /// A GPU starts kernels in the order in which they become ready, as eager does.
 double simulated_makespan(const Platform& platform, const KernelModels& kernels, const Workload& workload) {
-  return replay(platform, kernels, workload, {.scheduler = "eager"}).makespan_s;
+  return replay({platform, kernels, {.scheduler = "eager"}}, workload).summary.makespan_s;
 }
 
 } // namespace

@@ -10,6 +10,7 @@
 #include <cstring>
 #include <fnmatch.h>
 #include <unistd.h>
+#include <fmt/ranges.h>
 
 namespace nodetwin {
 
@@ -111,14 +112,42 @@ bool matches_wildcard(const std::string& pattern, const std::string& name) {
   return equals_ignoring_case(pattern, name) || fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
 }
 
-std::string quote(std::string_view text) {
+std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
+
+std::string printable(std::string_view text) {
   std::size_t kept = std::min<std::size_t>(text.size(), 80);
   while (kept > 0 && kept < text.size() && (static_cast<unsigned char>(text[kept]) & 0xC0U) == 0x80U)
     --kept; // Do not cut a UTF-8 character in two.
   std::string shown(text.substr(0, kept));
   std::ranges::replace_if(
       shown, [](unsigned char letter) { return letter < ' ' || letter == 0x7F; }, ' ');
-  return fmt::format("'{}{}'", shown, kept < text.size() ? "..." : "");
+  return kept < text.size() ? shown + "..." : shown;
+}
+
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices, const Location& where) {
+  for (std::size_t index = 0; index < choices.size(); ++index)
+    if (equals_ignoring_case(trim(text), choices[index]))
+      return index;
+  throw InputError(where, fmt::format("{} is not {} or {}", quote(text), fmt::join(choices.first(choices.size() - 1), ", "), choices.back()));
+}
+
+std::string list_some(const std::vector<std::string>& names, std::size_t most) {
+  if (names.empty())
+    return "none";
+  return fmt::format("{}{}", fmt::join(std::span(names).first(std::min(most, names.size())), ", "), names.size() > most ? ", ..." : "");
+}
+
+std::map<std::string, std::string> parse_assignments(std::string_view text, const Location& where) {
+  std::map<std::string, std::string> values;
+  for (const std::string_view assignment : split(text, ",;")) {
+    const std::size_t equals = assignment.find('=');
+    if (equals == std::string_view::npos)
+      throw InputError(where, fmt::format("{} is not KEY=VALUE", quote(assignment)));
+    const std::string key = to_lower(trim(assignment.substr(0, equals)));
+    if (!values.emplace(key, trim(assignment.substr(equals + 1))).second)
+      throw InputError(where, fmt::format("{} is given twice", quote(key)));
+  }
+  return values;
 }
 
 } // namespace nodetwin

@@ -8,6 +8,8 @@
 #include <string>
 #include <string_view>
 #include <vector>
+#include <span>
+#include <map>
 
 namespace nodetwin {
 
@@ -45,5 +47,16 @@ bool matches_wildcard(const std::string& pattern, const std::string& name);
 
 /// A user's text in quotes, shortened and without control characters, for a message.
 std::string quote(std::string_view text);
+/// The same without the quotes.
+std::string printable(std::string_view text);
+
+/// The place of `text` among the `choices`, in any letter case. Throws an InputError that lists them.
+std::size_t parse_choice(std::string_view text, std::span<const std::string_view> choices, const Location& where);
+
+/// "a, b, c", cut short if there are many; "none" if there is none.
+std::string list_some(const std::vector<std::string>& names, std::size_t most = 24);
+
+/// "KEY=VALUE,KEY=VALUE", with the keys in lower case.
+std::map<std::string, std::string> parse_assignments(std::string_view text, const Location& where);
 
 } // namespace nodetwin

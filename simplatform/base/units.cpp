@@ -130,8 +130,10 @@ double parse_seconds(std::string_view text, const Location& where) {
 
 double parse_speed(std::string_view text, const Location& where) {
   const auto scale_of = [](std::string_view unit) {
-    const UnitScale scale = prefixed(unit, "f");
-    return scale ? scale : prefixed(unit, "flops");
+    for (const std::string_view base : {"f", "flops", "flop/s"})
+      if (const UnitScale scale = prefixed(unit, base))
+        return scale;
+    return UnitScale();
   };
   return positive(parse_quantity(text, where, "a speed such as 2Gf", scale_of), text, where);
 }
@@ -161,5 +163,7 @@ std::string format_seconds(double seconds) {
     return fmt::format("{:.{}f} s", seconds, size == 0 ? 0 : 3);
   return size >= 1e-3 ? fmt::format("{:.3f} ms", seconds * 1e3) : fmt::format("{:.2f} us", seconds * 1e6);
 }
+
+std::string format_percent(double part, double whole) { return fmt::format("{:.1f}%", whole > 0 ? 100 * part / whole : 0); }
 
 } // namespace nodetwin

@@ -35,5 +35,7 @@ double parse_fraction(std::string_view text, const Location& where = {});
 std::string format_bytes(std::uint64_t bytes);
 std::string format_bandwidth(double bytes_per_second);
 std::string format_seconds(double seconds);
+/// "12.5%"; 0% of nothing.
+std::string format_percent(double part, double whole = 1);
 
 } // namespace nodetwin

@@ -28,6 +28,8 @@ CopyPhases phases_of(const Path& path, const CopyRequest& request) {
 
 } // namespace
 
+std::uint64_t wire_bytes(const Path& path, const CopyRequest& request) { return phases_of(path, request).wire_bytes; }
+
 CopyEngine::CopyEngine(const Paths& paths, CopyMedium& medium)
     : paths_(paths), medium_(medium), queues_([this](CopyId id) { take_turn(id); }) {}
 

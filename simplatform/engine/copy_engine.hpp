@@ -19,6 +19,9 @@ struct CopyRequest {
   bool handed_over = false;
 };
 
+/// The bytes that the links carry: fewer than the copy's where its size curve beats their rate.
+std::uint64_t wire_bytes(const Path& path, const CopyRequest& request);
+
 /// A copy starts when its first hop has its turn in its queue.
 struct CopyTimes {
   double start_s = 0;

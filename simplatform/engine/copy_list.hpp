@@ -13,4 +13,7 @@ std::vector<CopyTimes> simulate_copies(const Platform& platform, const std::vect
 /// The same, for copies that a program waits for one by one.
 std::vector<CopyTimes> simulate_waited_copies(const Platform& platform, const std::vector<Copy>& copies);
 
+/// The same, for copies that are on no stream and are all issued at time 0.
+std::vector<CopyTimes> simulate_independent_copies(const Platform& platform, const std::vector<Copy>& copies);
+
 } // namespace nodetwin

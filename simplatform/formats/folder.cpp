@@ -81,12 +81,14 @@ Calibration load_calibration(const std::string& argument, Warnings& warnings) {
     calibration.topology_xml = read_text(source / "topology.xml").content;
   if (file_is_there(source / "kernels.json"))
     calibration.kernels = read_kernels_json(read_text(source / "kernels.json"));
+take_speeds_from_models(platform, calibration.kernels);
   return calibration;
 }
 
 std::map<std::string, std::string> folder_files(const Calibration& calibration) {
-  std::map<std::string, std::string> files{
-      {"platform.xml", write_platform_xml(calibration.platform)},
+  Platform platform = calibration.platform;
+take_speeds_from_models(platform, calibration.kernels);
+std::map<std::string, std::string> files{{"platform.xml", write_platform_xml(platform)},
       {"bandwidth.tsv", write_matrix_tsv(calibration.matrices.bandwidth_Bps, Quantity::Bandwidth)},
       {"latency.tsv", write_matrix_tsv(calibration.matrices.latency_s, Quantity::Latency)},
       {"affinity.tsv", write_affinity_tsv(calibration.affinity)}};
@@ -99,6 +101,22 @@ std::map<std::string, std::string> folder_files(const Calibration& calibration) 
       std::ranges::any_of(overhead_names, [&](const auto& named) { return kernels.overheads.*named.second != 0; }))
     files["kernels.json"] = write_kernels_json(kernels);
   return files;
+}
+
+std::vector<std::filesystem::path> platform_files_in(const std::filesystem::path& folder) {
+  std::vector<std::filesystem::path> files;
+  for (const char* name : {"platform.xml", "bandwidth.tsv", "latency.tsv", "affinity.tsv", "measurements.json", "topology.xml", "kernels.json"})
+    files.push_back(folder / name);
+  return files;
+}
+
+std::vector<std::filesystem::path> platform_files(const std::string& argument) {
+  try {
+    const std::filesystem::path source = locate_platform(argument);
+    return std::filesystem::is_directory(source) ? platform_files_in(source) : std::vector{source};
+  } catch (const Error&) {
+    return {}; // Loading it gives the cause.
+  }
 }
 
 } // namespace nodetwin

@@ -19,4 +19,9 @@ Calibration load_calibration(const std::string& argument, Warnings& warnings);
 /// The content of each file of the folder, by file name.
 std::map<std::string, std::string> folder_files(const Calibration& calibration);
 
+/// Every file that a platform in this folder may have, whether it is there or not.
+std::vector<std::filesystem::path> platform_files_in(const std::filesystem::path& folder);
+/// The same for a PLATFORM argument.
+std::vector<std::filesystem::path> platform_files(const std::string& argument);
+
 } // namespace nodetwin

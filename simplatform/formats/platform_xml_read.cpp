@@ -64,7 +64,8 @@ public:
     if (platform_.hosts.empty())
       throw InputError(xml_.locate(root), "this platform has no host");
     respell_link_names();
-    require_valid(platform_);
+    mark_repeated_gpus(platform_);
+require_valid(platform_);
     return std::move(platform_);
   }
 
@@ -158,7 +159,8 @@ private:
       link.properties[std::string(id)] = to_string(parse_origin(value, where));
     else if (id == prop::spread)
       link.spread = parse_fraction(value, where);
-    else if (id == prop::opposite)
+    else if (id == prop::owner) link.owner = canonical_host_name(value);
+else if (id == prop::opposite)
       link.opposite = value;
     else if (id == prop::duplex)
       link.duplex = parse_fraction(value, where);

@@ -64,7 +64,8 @@ void add_link(pugi::xml_node zone, const Link& link) {
     set_attribute(node, "sharing_policy", "FATPIPE");
   add_prop(node, prop::origin, std::string(to_string(link.origin)));
   add_number(node, prop::spread, link.spread, 0.0);
-  add_prop(node, prop::opposite, link.opposite);
+  add_prop(node, prop::owner, link.owner);
+add_prop(node, prop::opposite, link.opposite);
   add_number(node, prop::duplex, link.duplex, 1.0);
   add_prop(node, prop::queue, link.copies.queue);
   add_prop(node, prop::blocks, link.copies.blocks);

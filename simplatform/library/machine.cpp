@@ -65,11 +65,11 @@ std::vector<TransferResult> Machine::simulate(const std::vector<TransferRequest>
   std::vector<Copy> copies;
   copies.reserve(transfers.size());
   for (const auto& [src, dst, bytes] : transfers)
-    copies.push_back({src, dst, bytes, parse_memory_kind(memory), static_cast<std::uint32_t>(copies.size())});
+    copies.push_back({src, dst, bytes, parse_memory_kind(memory)});
   // In a child process, so that this one can still start a SimGrid engine of its own.
   const Json ends = run_isolated([&] {
     Json times = Json::array();
-    for (const auto& [start_s, end_s] : simulate_copies(state_->calibration.platform, copies))
+    for (const auto& [start_s, end_s] : simulate_independent_copies(state_->calibration.platform, copies))
       times.push_back({start_s, end_s});
     return times;
   });

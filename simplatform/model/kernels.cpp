@@ -1,4 +1,5 @@
 #include "simplatform/model/kernels.hpp"
+#include "simplatform/base/statistics.hpp"
 
 #include <boost/math/tools/minima.hpp>
 
@@ -6,6 +7,8 @@
 #include <charconv>
 #include <cmath>
 #include <set>
+#include <map>
+#include <span>
 
 namespace nodetwin {
 
@@ -13,11 +16,10 @@ namespace {
 
 /// Pools the samples that `matches` accepts, each weighed by its count.
 template <class Matches>
-std::optional<Prediction> pooled_history(const KernelModel& model, const Matches& matches) {
+std::optional<Prediction> pooled_history(std::span<const KernelSample* const> samples, const Matches& matches) {
   Prediction pooled;
   double total = 0;
-  for (const KernelSample& sample : model.history)
-    if (matches(sample)) {
+  for (const KernelSample* candidate : samples) if (const KernelSample& sample = *candidate; matches(sample)) {
       const double weight = std::max(1.0, static_cast<double>(sample.count));
       total += weight;
       const double part = weight / total;
@@ -30,18 +32,8 @@ std::optional<Prediction> pooled_history(const KernelModel& model, const Matches
   return total > 0 ? std::optional(pooled) : std::nullopt;
 }
 
-std::optional<Prediction> predict_from(const KernelModel& model, std::uint64_t bytes,
-                                       std::optional<std::uint32_t> footprint) {
-  const auto same_shape = [&](const KernelSample& sample) { return footprint && sample.footprint == footprint; };
-  const auto same_size = [&](const KernelSample& sample) { return sample.bytes == bytes; };
-  // A footprint ignores the size of an element, so one that also has the right size comes first.
-  if (auto found = pooled_history(model, [&](const auto& sample) { return same_shape(sample) && same_size(sample); }))
-    return found;
-  if (auto found = pooled_history(model, same_shape))
-    return found;
-  if (auto found = pooled_history(model, same_size))
-    return found;
-  for (const std::optional<PowerLaw>& law : {model.power_offset, model.power})
+std::optional<Prediction> regression_at(const KernelModel& model, std::uint64_t bytes) {
+for (const std::optional<PowerLaw>& law : {model.power_offset, model.power})
     if (law) {
       const double seconds = law->a * std::pow(static_cast<double>(bytes), law->b) + law->c;
       if (std::isfinite(seconds) && seconds >= 0)
@@ -103,16 +95,50 @@ std::optional<PowerLaw> fit_power_offset(const std::vector<KernelSample>& sample
 
 } // namespace
 
-std::optional<Prediction> predict(const KernelModels& models, std::string_view kernel, const std::string& host,
-                                  std::uint64_t bytes, std::optional<std::uint32_t> footprint) {
+Predictor::Predictor(const KernelModels& kernels) {
+  for (const KernelModel& model : kernels.models) {
+    Samples samples;
+    samples.reserve(model.history.size());
+    for (const KernelSample& sample : model.history)
+      samples.push_back(&sample);
+    Indexed& indexed = by_kernel_[model.kernel].emplace_back(Indexed{&model, samples, samples});
+    std::ranges::stable_sort(indexed.by_size, {}, &KernelSample::bytes);
+    std::ranges::stable_sort(indexed.by_footprint, {}, &KernelSample::footprint);
+  }
+}
+
+std::optional<Prediction> Predictor::predict_from(const Indexed& indexed, std::uint64_t bytes, std::optional<std::uint32_t> footprint) {
+  const auto any = [](const KernelSample& /*sample*/) { return true; };
+  if (footprint) {
+    const auto [first, last] = std::ranges::equal_range(indexed.by_footprint, footprint, {}, &KernelSample::footprint);
+    // A footprint ignores the size of an element, so one that also has the right size comes first.
+    if (auto found = pooled_history({first, last}, [&](const KernelSample& sample) { return sample.bytes == bytes; }))
+      return found;
+    if (auto found = pooled_history({first, last}, any))
+      return found;
+  }
+  const auto [first, last] = std::ranges::equal_range(indexed.by_size, bytes, {}, &KernelSample::bytes);
+  if (auto found = pooled_history({first, last}, any))
+    return found;
+  return regression_at(*indexed.model, bytes);
+}
+
+std::optional<Prediction> Predictor::predict(std::string_view kernel, const std::string& host, std::uint64_t bytes, std::optional<std::uint32_t> footprint) const {
+  const auto models = by_kernel_.find(kernel);
+  if (models == by_kernel_.end())
+    return std::nullopt;
   for (const std::string_view device : {std::string_view(host), to_string(host_kind(host))})
-    for (const KernelModel& model : models.models)
-      if (model.kernel == kernel && model.device == device)
-        if (std::optional<Prediction> prediction = predict_from(model, bytes, footprint)) {
-          prediction->first_call_s = model.first_call_s;
-          return prediction;
-        }
+    for (const Indexed& indexed : models->second)
+      if (auto prediction = indexed.model->device == device ? predict_from(indexed, bytes, footprint) : std::nullopt) {
+        prediction->first_call_s = indexed.model->first_call_s;
+        return prediction;
+      }
   return std::nullopt;
+}
+
+bool Predictor::is_imported(std::string_view kernel) const {
+  const auto models = by_kernel_.find(kernel);
+  return models != by_kernel_.end() && std::ranges::any_of(models->second, [](const Indexed& indexed) { return indexed.model->origin == Origin::Imported; });
 }
 
 std::optional<std::uint32_t> to_footprint(std::string_view hexadecimal) {
@@ -141,6 +167,20 @@ void fit_regressions(KernelModel& model) {
     model.power = power;
   if (sizes.size() >= 4)
     model.power_offset = fit_power_offset(samples, power);
+}
+
+void take_speeds_from_models(Platform& platform, const KernelModels& kernels) {
+  std::map<std::string, double, std::less<>> best_flops;
+  for (const KernelModel& model : kernels.models)
+    for (const KernelSample& sample : model.history)
+      if (const double flops = sample.flops / sample.mean_s; flops >= 1 && flops < 1e30)
+        best_flops[model.device] = std::max(best_flops[model.device], flops);
+  for (Host& host : platform.hosts) {
+    const auto own = best_flops.find(host.name);
+    const auto best = own != best_flops.end() ? own : best_flops.find(to_string(host.kind()));
+    if (host.speed_flops == placeholder_flops && best != best_flops.end())
+      host.speed_flops = significant(best->second, 4);
+  }
 }
 
 } // namespace nodetwin

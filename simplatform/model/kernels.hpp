@@ -62,16 +62,38 @@ struct Prediction {
   double first_call_s = 0;
   double flops = 0;
   bool extrapolated = false; ///< From a regression, outside the sizes that it was fitted on.
+bool is_estimate = false; ///< From a data sheet.
 };
 
-/// A kernel's duration on one host: from the history by footprint, then by size, else from a regression.
-std::optional<Prediction> predict(const KernelModels& models, std::string_view kernel, const std::string& host,
-                                  std::uint64_t bytes, std::optional<std::uint32_t> footprint = std::nullopt);
+/// Looks durations up in models, which must outlive it.
+class Predictor {
+public:
+  explicit Predictor(const KernelModels& kernels);
+
+  /// A kernel's duration on one host: from the history by footprint, then by size, else from a regression.
+  std::optional<Prediction> predict(std::string_view kernel, const std::string& host, std::uint64_t bytes, std::optional<std::uint32_t> footprint = std::nullopt) const;
+  bool is_imported(std::string_view kernel) const;
+
+private:
+  using Samples = std::vector<const KernelSample*>;
+  struct Indexed {
+    const KernelModel* model;
+    Samples by_size;
+    Samples by_footprint;
+  };
+
+  static std::optional<Prediction> predict_from(const Indexed& indexed, std::uint64_t bytes, std::optional<std::uint32_t> footprint);
+
+  std::map<std::string_view, std::vector<Indexed>> by_kernel_;
+};
 
 /// The footprint that `hexadecimal` spells, if it does.
 std::optional<std::uint32_t> to_footprint(std::string_view hexadecimal);
 
 /// Sets both regressions from the history: `power` needs two sizes, `power_offset` four.
 void fit_regressions(KernelModel& model);
+
+/// Gives each worker that has the placeholder speed the best rate that its kernel models reach.
+void take_speeds_from_models(Platform& platform, const KernelModels& kernels);
 
 } // namespace nodetwin

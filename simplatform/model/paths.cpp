@@ -70,7 +70,7 @@ private:
 } // namespace
 
 double Path::seconds(std::uint64_t bytes, MemoryKind memory) const {
-  const SizeCurve& curve = copies->curve(copies->curve(memory).empty() ? MemoryKind::Pinned : memory);
+  const SizeCurve& curve = copies->curve_for(memory);
   const auto scaled = [&](std::uint64_t size, double factor) {
     return factor * (latency_s + static_cast<double>(size) / bandwidth_Bps);
   };

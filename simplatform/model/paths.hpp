@@ -48,6 +48,7 @@ public:
 
   /// As Platform::memory_nodes(): node 0 is "RAM".
   const std::vector<std::string>& nodes() const { return nodes_; }
+std::string name(NodeId node) const { return nodes_[node]; }
   /// Throws an InputError that lists the nodes. A core stands for its RAM node.
   NodeId node(std::string_view name) const;
   HostKind kind(NodeId node) const { return kinds_[node]; }

@@ -12,35 +12,15 @@ namespace nodetwin {
 namespace {
 
 constexpr std::array<std::string_view, 5> host_kind_names{"RAM", "CPU", "CUDA", "OpenCL", "other"};
-constexpr std::array<std::string_view, 3> memory_kind_names{"pinned", "pageable", "write-combined"};
+constexpr std::array<std::string_view, 4> memory_kind_names{"pinned", "pageable", "write-combined", "pageable-warm"};
 constexpr std::array<std::string_view, 3> origin_names{"measured", "imported", "estimated"};
 
-struct HostNumber {
-  HostKind kind = HostKind::Other;
-  std::size_t number = 0;
-};
-
-HostNumber split_host_name(std::string_view name) {
-  if (equals_ignoring_case(name, "RAM"))
-    return {HostKind::Ram, 0};
-  for (const HostKind kind : {HostKind::Ram, HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL}) {
-    const std::string_view prefix = to_string(kind);
-    if (!equals_ignoring_case(name.substr(0, prefix.size()), prefix))
-      continue;
-    std::size_t number = 0;
-    const auto [end, failure] = std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
-    if (failure == std::errc() && end == name.data() + name.size())
-      return {kind, number};
-  }
-  return {};
-}
-
-template <class Enum>
-Enum parse_one_of_three(const std::array<std::string_view, 3>& names, std::string_view text, const Location& where) {
-  for (std::size_t index = 0; index < names.size(); ++index)
-    if (equals_ignoring_case(trim(text), names.at(index)))
-      return static_cast<Enum>(index);
-  throw InputError(where, fmt::format("{} is not {}, {} or {}", quote(text), names[0], names[1], names[2]));
+std::optional<std::uint32_t> number_after(std::string_view prefix, std::string_view name) {
+  if (!equals_ignoring_case(name.substr(0, prefix.size()), prefix))
+    return std::nullopt;
+  std::uint32_t number = 0;
+  const auto [end, failure] = std::from_chars(name.data() + prefix.size(), name.data() + name.size(), number);
+  return failure == std::errc() && end == name.data() + name.size() ? std::optional(number) : std::nullopt;
 }
 
 template <class Elements>
@@ -51,17 +31,31 @@ auto* find_by_name(Elements& elements, std::string_view name) {
 
 } // namespace
 
-HostKind host_kind(std::string_view name) {
-  return split_host_name(name).kind;
+HostId parse_host_id(std::string_view name) {
+  std::optional<std::uint32_t> machine;
+  if (const std::size_t slash = name.find('/'); slash != std::string_view::npos) {
+    machine = number_after("n", name.substr(0, slash));
+    name = machine ? name.substr(slash + 1) : "";
+  }
+  if (equals_ignoring_case(name, "RAM"))
+    return {HostKind::Ram, 0, machine};
+  for (const HostKind kind : {HostKind::Ram, HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
+    if (const std::optional<std::uint32_t> index = number_after(to_string(kind), name))
+      return {kind, *index, machine};
+  return {};
 }
+
+HostKind host_kind(std::string_view name) { return parse_host_id(name).kind; }
 
 std::string host_name(HostKind kind, std::size_t number) {
   return kind == HostKind::Ram && number == 0 ? "RAM" : fmt::format("{}{}", to_string(kind), number);
 }
 
 std::string canonical_host_name(std::string_view name) {
-  const auto [kind, number] = split_host_name(trim(name));
-  return kind == HostKind::Other ? std::string(name) : host_name(kind, number);
+  const HostId id = parse_host_id(trim(name));
+  if (id.kind == HostKind::Other)
+    return std::string(name);
+  return id.machine ? fmt::format("n{}/{}", *id.machine, host_name(id.kind, id.index)) : host_name(id.kind, id.index);
 }
 
 std::string_view to_string(HostKind kind) {
@@ -77,11 +71,17 @@ std::string_view to_string(Origin origin) {
 }
 
 MemoryKind parse_memory_kind(std::string_view text, const Location& where) {
-  return parse_one_of_three<MemoryKind>(memory_kind_names, text, where);
+  return static_cast<MemoryKind>(parse_choice(text, memory_kind_names, where));
 }
 
 Origin parse_origin(std::string_view text, const Location& where) {
-  return parse_one_of_three<Origin>(origin_names, text, where);
+  return static_cast<Origin>(parse_choice(text, origin_names, where));
+}
+
+const SizeCurve& CopyModel::curve_for(MemoryKind kind) const {
+  if (kind == MemoryKind::Pinned || !curve(kind).empty())
+    return curve(kind);
+  return curve_for(kind == MemoryKind::WarmPageable ? MemoryKind::Pageable : MemoryKind::Pinned);
 }
 
 bool CopyModel::empty() const {
@@ -118,7 +118,7 @@ std::vector<const Host*> Platform::hosts_of(HostKind kind) const {
   for (const Host& host : hosts)
     if (host.kind() == kind)
       found.push_back(&host);
-  std::ranges::stable_sort(found, {}, [](const Host* host) { return split_host_name(host->name).number; });
+  std::ranges::stable_sort(found, {}, [](const Host* host) { return host->id.index; });
   return found;
 }
 
@@ -128,6 +128,24 @@ std::vector<std::string> Platform::memory_nodes() const {
     for (const Host* host : hosts_of(kind))
       names.push_back(host->name);
   return names;
+}
+
+std::vector<const Host*> Platform::gpus() const {
+  std::vector<const Host*> found = hosts_of(HostKind::Cuda);
+  for (const Host* host : hosts_of(HostKind::OpenCL))
+    if (host->same_as.empty())
+      found.push_back(host);
+  return found;
+}
+
+void mark_repeated_gpus(Platform& platform) {
+  for (Host& host : platform.hosts) {
+    if (host.kind() != HostKind::OpenCL || !host.same_as.empty() || host.model.empty())
+      continue;
+    const Host* twin = platform.find_host(host_name(HostKind::Cuda, host.id.index));
+    if (twin != nullptr && twin->model == host.model)
+      host.same_as = twin->name;
+  }
 }
 
 } // namespace nodetwin

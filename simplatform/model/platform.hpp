@@ -2,6 +2,7 @@
 
 #include "simplatform/base/error.hpp"
 #include "simplatform/model/call_costs.hpp"
+#include "simplatform/model/roofline.hpp"
 
 #include <array>
 #include <cstdint>
@@ -19,12 +20,21 @@ inline constexpr std::uint64_t platform_format = 1;
 
 /// Told by a host's name: RAM, RAM1...; CPU0...; CUDA0...; OpenCL0.... Other is MAIN, or a host that we do not use.
 enum class HostKind : std::uint8_t { Ram, Cpu, Cuda, OpenCL, Other };
-enum class MemoryKind : std::uint8_t { Pinned, Pageable, WriteCombined };
+/// A Pageable buffer is cold. A WarmPageable one was just used, and is in the processor's caches as far as it fits.
+enum class MemoryKind : std::uint8_t { Pinned, Pageable, WriteCombined, WarmPageable };
 enum class Origin : std::uint8_t { Measured, Imported, Estimated };
 
-inline constexpr std::array<MemoryKind, 3> memory_kinds{MemoryKind::Pinned, MemoryKind::Pageable,
-                                                        MemoryKind::WriteCombined};
+inline constexpr std::array<MemoryKind, 4> memory_kinds{MemoryKind::Pinned, MemoryKind::Pageable, MemoryKind::WriteCombined, MemoryKind::WarmPageable};
+constexpr bool is_pageable(MemoryKind kind) { return kind == MemoryKind::Pageable || kind == MemoryKind::WarmPageable; }
 
+/// What a host's name says. "n3/CUDA1" is CUDA device 1 of a cluster's machine 3.
+struct HostId {
+  HostKind kind = HostKind::Other;
+  std::uint32_t index = 0;
+  std::optional<std::uint32_t> machine{};
+};
+
+HostId parse_host_id(std::string_view name);
 HostKind host_kind(std::string_view name);
 /// ("RAM", 0) is "RAM"; every other host carries its number.
 std::string host_name(HostKind kind, std::size_t number);
@@ -46,19 +56,29 @@ Origin parse_origin(std::string_view text, const Location& where = {});
 /// Properties that nodetwin does not interpret; they are written back unchanged.
 using Properties = std::map<std::string, std::string>;
 
+/// The speed of a host that nobody has measured.
+inline constexpr double placeholder_flops = 2e9;
+
 struct Host {
   std::string name{};
-  double speed_flops = 2e9;       ///< Only times tasks that are given in flop.
+ HostId id = parse_host_id(name);
+ double speed_flops = placeholder_flops;       ///< Only times tasks that are given in flop.
+bool has_given_speed = false; ///< A setting gave speed_flops, which then overrules any estimate.
   std::uint64_t memory_bytes = 0; ///< 0 if unknown, which simulates as unlimited.
   std::string model{};
   std::string near{};      ///< The RAM node of a core, or the one nearest to a device. Empty means "RAM".
   std::string same_as{};   ///< Set on an OpenCL host that is a CUDA host's GPU, seen a second time.
   bool integrated = false; ///< A device whose memory is a part of RAM. memory_bytes is how much of it it may take.
   CallCosts calls{};       ///< Of a device.
+Roofline roofline{};
   Properties properties{};
   Location where{};
 
-  HostKind kind() const { return host_kind(name); }
+  HostKind kind() const { return id.kind; }
+  void renumber(std::size_t index) {
+    id.index = static_cast<std::uint32_t>(index);
+    name = host_name(id.kind, index);
+  }
 };
 
 /// A lone copy of `bytes` takes `factor` times (latency + bytes / bandwidth) of its route.
@@ -72,7 +92,7 @@ using SizeCurve = std::vector<CurvePoint>;
 
 /// How copies behave beyond latency + size / bandwidth. A route takes this from the first of its links that has any.
 struct CopyModel {
-  std::array<SizeCurve, memory_kinds.size()> curves{}; ///< By MemoryKind. A kind without one uses Pinned's.
+  std::array<SizeCurve, memory_kinds.size()> curves{}; ///< By MemoryKind.
   std::string queue{};  ///< Copies that name one queue run one at a time, in the order issued.
   std::string blocks{}; ///< A queue that these copies wait for and hold up, without waiting for each other.
   double overlap = 0;   ///< The part of the latency, 0 to 1, that passes while a copy waits in its queue.
@@ -81,6 +101,8 @@ struct CopyModel {
 
   SizeCurve& curve(MemoryKind kind) { return curves.at(static_cast<std::size_t>(kind)); }
   const SizeCurve& curve(MemoryKind kind) const { return curves.at(static_cast<std::size_t>(kind)); }
+  /// The curve that a copy of this kind follows: its own, else the nearest kind's.
+  const SizeCurve& curve_for(MemoryKind kind) const;
   bool empty() const;
 };
 
@@ -94,6 +116,7 @@ struct Link {
   std::string opposite{}; ///< While that link carries bytes, this one has `duplex` times its bandwidth.
   double duplex = 1;
   CopyModel copies{};
+ std::string owner{}; ///< The GPU that it serves, or "none". Empty leaves that to its routes: see Ownership.
   Properties properties{};
   Location where{};
 };
@@ -125,10 +148,15 @@ struct Platform {
   std::vector<const Host*> hosts_of(HostKind kind) const;
   /// RAM nodes, then CUDA devices, then OpenCL devices, each by number.
   std::vector<std::string> memory_nodes() const;
+/// CUDA devices, then the OpenCL devices that are not one of them seen again.
+std::vector<const Host*> gpus() const;
 };
 
 /// Throws an InputError, at the element's location, for whatever SimGrid would abort on or silently get wrong:
 /// duplicates, unknown names, impossible values, no RAM host, a limit passed.
 void require_valid(const Platform& platform);
+
+/// Sets `same_as` on each OpenCL host that has the model and the number of a CUDA host.
+void mark_repeated_gpus(Platform& platform);
 
 } // namespace nodetwin

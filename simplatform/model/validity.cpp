@@ -43,7 +43,8 @@ void require_valid_hosts(const Platform& platform, const NameSet& hosts) {
       fail(fmt::format("past the limit of {} workers", limits::workers));
     if (is_memory_node(kind) && ++nodes > limits::memory_nodes)
       fail(fmt::format("past the limit of {} memory nodes", limits::memory_nodes));
-    if (host.name != canonical_host_name(host.name))
+    if (host.id.machine) fail("a platform lists the hosts of one machine; make a cluster of it with 'nodetwin compose --nodes'");
+if (host.name != canonical_host_name(host.name))
       fail("write its name as " + canonical_host_name(host.name));
     if (!is_within(host.speed_flops, 1e-6, 1e30))
       fail("its speed must be between 1e-6 and 1e30 flop/s");

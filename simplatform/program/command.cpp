@@ -1,40 +1,45 @@
 #include "simplatform/program/command.hpp"
 
-#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
 
 #include <CLI/CLI.hpp>
-#include <fmt/core.h>
+#include <fcntl.h>
+#include <fmt/format.h>
+#include <unistd.h>
 
-#include <algorithm>
+#include <csignal>
 #include <cstdio>
 
 namespace nodetwin {
 
 namespace {
 
-struct RegisteredCommand {
-  CommandInfo info;
-  std::unique_ptr<Command> command;
-};
-
-std::vector<RegisteredCommand>& registered_commands() {
-  static std::vector<RegisteredCommand> commands;
-  return commands;
+/// A file that we open must not take the place of a closed stream. Writing to the stream still fails.
+void occupy_closed_streams() {
+  for (const int stream : {STDIN_FILENO, STDOUT_FILENO, STDERR_FILENO})
+    if (fcntl(stream, F_GETFD) < 0)
+      open("/dev/null", stream == STDERR_FILENO ? O_WRONLY : O_RDONLY);
 }
 
-ExitCode parse_and_run(CLI::App& app, int argc, const char* const* argv) {
-  std::vector<RegisteredCommand>& commands = registered_commands();
-  std::ranges::sort(commands, {}, [](const RegisteredCommand& entry) { return entry.info.rank; });
+/// A write then fails, and we clean up. A handler, unlike ignoring the signal, is not passed on to other programs.
+void survive_failed_writes() {
+  for (const int number : {SIGPIPE, SIGXFSZ})
+    std::signal(number, [](int /*number*/) {});
+}
+
+ExitCode parse_and_run(CLI::App& app, std::span<const CommandInfo> table, int argc, const char* const* argv) {
+  std::vector<std::unique_ptr<Command>> commands;
   Command* chosen = nullptr;
-  for (RegisteredCommand& entry : commands) {
+  for (const CommandInfo& info : table) {
+    Command* command = commands.emplace_back(info.make()).get();
     CLI::App* parser = &app;
-    if (entry.info.name.empty())
-      chosen = entry.command.get();
+    if (info.name.empty())
+      chosen = command;
     else
-      parser = app.add_subcommand(entry.info.name, entry.info.summary)->callback([&] { chosen = entry.command.get(); });
-    parser->footer("Example:\n  " + entry.info.example);
+      parser = app.add_subcommand(std::string(info.name), std::string(info.summary))->callback([&chosen, command] { chosen = command; });
+    parser->footer(fmt::format("Example:\n  {}", info.example));
     Arguments arguments(*parser);
-    entry.command->declare(arguments);
+    command->declare(arguments);
   }
   app.require_subcommand(0, 1);
   try {
@@ -48,13 +53,20 @@ ExitCode parse_and_run(CLI::App& app, int argc, const char* const* argv) {
   }
   if (chosen == nullptr)
     throw InputError("a command is needed\n\n" + app.help());
+  FilePlan plan;
+  chosen->plan_files(plan);
+  plan.require_safe();
   const ExitCode code = chosen->run();
   if (std::fflush(stdout) != 0 || std::ferror(stdout) != 0)
     throw MachineError("cannot write to standard output");
   return code;
 }
 
+/// A message that cannot be shown is no reason to stop.
+void print_message(std::string_view prefix, std::string_view message) { std::fputs(fmt::format("{}: {}\n", prefix, message).c_str(), stderr); }
+
 } // namespace
+
 
 void Arguments::positional(const std::string& name, std::string& value, const std::string& help) {
   app_.add_option(name, value, help)->required()->type_name("");
@@ -64,44 +76,61 @@ void Arguments::positional(const std::string& name, std::vector<std::string>& va
   app_.add_option(name, values, help)->required()->type_name("");
 }
 
-void Arguments::option(const std::string& names, const std::string& placeholder, std::string& value,
-                       const std::string& help) {
+void Arguments::option(const std::string& names, const std::string& placeholder, std::string& value, const std::string& help) {
   app_.add_option(names, value, help)->type_name(placeholder)->capture_default_str();
 }
 
-void Arguments::required(const std::string& names, const std::string& placeholder, std::string& value,
-                         const std::string& help) {
-  app_.add_option(names, value, help)->type_name(placeholder)->required();
+void Arguments::required(const std::string& names, const std::string& placeholder, std::string& value, const std::string& help) {
+  const auto not_empty = [](const std::string& text) { return text.empty() ? "the name is empty" : ""; };
+  app_.add_option(names, value, help)->type_name(placeholder)->required()->check(not_empty);
 }
 
-void Arguments::option(const std::string& names, const std::string& placeholder, std::vector<std::string>& values,
-                       const std::string& help) {
-  app_.add_option(names, values, help)->type_name(placeholder)->allow_extra_args(false);
+void Arguments::add(const std::string& names, const std::string& placeholder, const std::string& help, bool repeats, const Take& take) {
+  const Location flag{names.substr(names.rfind(',') + 1)};
+  const auto take_all = [take, flag](const CLI::results_t& texts) {
+    for (const std::string& text : texts)
+      take(text, flag);
+    return true;
+  };
+  CLI::Option* option = app_.add_option(names, take_all, help)->type_name(placeholder);
+  if (repeats)
+    option->take_all();
 }
 
-void Arguments::flag(const std::string& names, bool& value, const std::string& help) {
-  app_.add_flag(names, value, help);
+void Arguments::flag(const std::string& names, bool& value, const std::string& help) { app_.add_flag(names, value, help); }
+
+void Arguments::program(std::vector<std::string>& words) {
+  const auto take_all = [&words](const CLI::results_t& texts) {
+    words = texts;
+    return true;
+  };
+  app_.add_option("PROGRAM", take_all, "After --, the program and its arguments")->required()->expected(1, -1)->take_all()->type_name("");
 }
 
-void Arguments::ignore_the_rest() {
-  app_.allow_extras();
+void Arguments::ignore_the_rest() { app_.allow_extras(); }
+
+std::function<std::size_t(std::string_view, const Location&)> count_between(std::size_t least, std::size_t most) {
+  return [least, most](std::string_view text, const Location& where) {
+    const std::size_t count = parse_count(text, where);
+    if (count < least || count > most)
+      throw InputError(where, fmt::format("it must be between {} and the limit of {}", least, most));
+    return count;
+  };
 }
 
-bool register_command(CommandInfo info, std::unique_ptr<Command> command) {
-  registered_commands().push_back({std::move(info), std::move(command)});
-  return true;
-}
-
-int run_program(const std::string& name, const std::string& summary, int argc, const char* const* argv) {
+int run_program(const std::string& name, const std::string& summary, std::span<const CommandInfo> commands, int argc,
+                const char* const* argv) {
+  occupy_closed_streams();
+  survive_failed_writes();
   const auto fail = [&](ExitCode code, std::string_view message) {
-    fmt::print(stderr, "{}: {}\n", name, message);
+    print_message(name, message);
     return static_cast<int>(code);
   };
   try {
     CLI::App app(summary, name);
     app.set_version_flag("--version", name + " " NODETWIN_VERSION);
     app.footer(fmt::format("'{} COMMAND --help' describes a command, with an example.", name));
-    return static_cast<int>(parse_and_run(app, argc, argv));
+    return static_cast<int>(parse_and_run(app, commands, argc, argv));
   } catch (const Error& failure) {
     return fail(failure.code(), failure.what());
   } catch (const std::bad_alloc&) {
@@ -111,9 +140,7 @@ int run_program(const std::string& name, const std::string& summary, int argc, c
   }
 }
 
-void warn(const std::string& message) {
-  fmt::print(stderr, "warning: {}\n", message);
-}
+void warn(const std::string& message) { print_message("warning", message); }
 
 void warn(const Warnings& warnings) {
   for (const std::string& message : warnings)

@@ -15,27 +15,22 @@ public:
   void declare(Arguments& arguments) {
     arguments.positional("A", first_, "A memory node, such as RAM");
     arguments.positional("B", second_, "Another, such as CUDA0");
-    arguments.option("--size", "SIZE", size_, "The buffer's size");
-    arguments.option("--iterations", "N", iterations_, "The number of round trips");
+    arguments.option("--size", "SIZE", bytes_, parse_bytes, "The buffer's size (default: 1)");
+    arguments.option("--iterations", "N", iterations_, count_between(1, most_iterations), "The number of round trips (default: 1000)");
     arguments.json_flag(json_);
   }
 
   /// The first half of a round trip.
   Copy there() const {
-    Copy copy{canonical_host_name(first_), canonical_host_name(second_), parse_bytes(size_, {"--size"})};
+    Copy copy{canonical_host_name(first_), canonical_host_name(second_), bytes_};
     if (copy.src == copy.dst)
       throw InputError("a ping-pong needs two different memory nodes, such as RAM CUDA0");
     return copy;
   }
 
-  std::uint64_t iterations() const {
-    const std::uint64_t count = parse_count(iterations_, {"--iterations"});
-    if (count < 1 || count > most_iterations)
-      throw InputError({"--iterations"}, fmt::format("must be between 1 and the limit of {}", most_iterations));
-    return count;
-  }
+  std::uint64_t iterations() const { return iterations_; }
 
-  void print(double total_s) const {
+void print(double total_s) const {
     const Copy copy = there();
     const double mean_s = total_s / static_cast<double>(iterations());
     if (json_)
@@ -55,8 +50,8 @@ private:
 
   std::string first_;
   std::string second_;
-  std::string size_ = "1";
-  std::string iterations_ = "1000";
+  std::uint64_t bytes_ = 1;
+std::uint64_t iterations_ = 1000;
   bool json_ = false;
 };
 

@@ -137,8 +137,8 @@ BOOST_AUTO_TEST_CASE(kernels_join_a_platform_without_touching_its_edits) {
   BOOST_TEST(contains(file("platform.xml"), "mine"));
   const KernelModels kernels = load().kernels;
   BOOST_TEST(kernels.models.size() == 14);
-  BOOST_TEST(predict(kernels, "dgemm", "CPU0", 3 * 64 * 64 * 8).value().flops == 2 * 64 * 64 * 64);
-  BOOST_TEST(predict(kernels, "sstencil", "CPU0", 6 * 32 * 32 * 4).value().flops == 9 * 32 * 32);
+  BOOST_TEST(Predictor(kernels).predict("dgemm", "CPU0", 3 * 64 * 64 * 8).value().flops == 2 * 64 * 64 * 64);
+  BOOST_TEST(Predictor(kernels).predict("sstencil", "CPU0", 6 * 32 * 32 * 4).value().flops == 9 * 32 * 32);
   run(calibrate + " --force");
   BOOST_TEST(load().kernels.models.size() == 14);
   check_failure(run("HWLOC_SYNTHETIC='core:3 pu:7' nodetwin-calibrate kernels --backend none -o p"), ExitCode::BadInput,

@@ -27,11 +27,11 @@ BOOST_AUTO_TEST_CASE(a_first_call_is_told_apart_from_the_usual_time) {
   Warnings warnings;
   const KernelModels kernels{measure_kernels(machine, {200, 100}, silent, warnings)};
   BOOST_TEST(kernels.models.size() == 14);
-  const Prediction known = predict(kernels, "dgemm", "CUDA0", 3 * 200 * 200 * 8).value();
+  const Prediction known = Predictor(kernels).predict("dgemm", "CUDA0", 3 * 200 * 200 * 8).value();
   BOOST_CHECK_CLOSE(known.seconds, 8e-6, 0.1);
   BOOST_CHECK_CLOSE(known.first_call_s, 0.1, 0.1);
   BOOST_TEST(known.flops == 16e6);
-  BOOST_CHECK_CLOSE(predict(kernels, "strsm", "CUDA0", 2 * 150 * 150 * 4).value().seconds, 3.375e-6, 0.1);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("strsm", "CUDA0", 2 * 150 * 150 * 4).value().seconds, 3.375e-6, 0.1);
 }
 
 BOOST_AUTO_TEST_CASE(tiles_that_do_not_fit_are_left_out) {

@@ -13,19 +13,19 @@ Text sample() {
 BOOST_AUTO_TEST_CASE(the_footprint_wins_then_the_size_then_a_regression) {
   KernelModels kernels = read_kernels_json(sample());
   kernels.models[0].history.push_back({.footprint = 7, .bytes = 1000, .mean_s = 6e-5, .count = 30});
-  BOOST_TEST(predict(kernels, "scale", "CUDA3", 1000, 7)->seconds == 6e-5);
-  BOOST_CHECK_CLOSE(predict(kernels, "scale", "CUDA3", 1000)->seconds, (10 * 2e-5 + 30 * 6e-5) / 40, 1e-9);
-  BOOST_CHECK_CLOSE(predict(kernels, "scale", "CUDA3", 2000)->seconds, 12e-6, 1e-9);
-  BOOST_TEST(!predict(kernels, "scale", "CUDA3", 2000)->extrapolated);
-  BOOST_TEST(predict(kernels, "scale", "CUDA3", 9000)->extrapolated);
-  BOOST_TEST(!predict(kernels, "scale", "CPU0", 1000));
+  BOOST_TEST(Predictor(kernels).predict("scale", "CUDA3", 1000, 7)->seconds == 6e-5);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("scale", "CUDA3", 1000)->seconds, (10 * 2e-5 + 30 * 6e-5) / 40, 1e-9);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("scale", "CUDA3", 2000)->seconds, 12e-6, 1e-9);
+  BOOST_TEST(!Predictor(kernels).predict("scale", "CUDA3", 2000)->extrapolated);
+  BOOST_TEST(Predictor(kernels).predict("scale", "CUDA3", 9000)->extrapolated);
+  BOOST_TEST(!Predictor(kernels).predict("scale", "CPU0", 1000));
 }
 
 BOOST_AUTO_TEST_CASE(a_host_wins_over_its_kind_and_is_no_prefix_of_another) {
   KernelModels kernels = read_kernels_json(sample());
   kernels.models.push_back({.kernel = "scale", .device = "CUDA1", .history = {{.bytes = 1000, .mean_s = 1}}});
-  BOOST_TEST(predict(kernels, "scale", "CUDA1", 1000)->seconds == 1);
-  BOOST_TEST(predict(kernels, "scale", "CUDA10", 1000)->seconds == 2e-5);
+  BOOST_TEST(Predictor(kernels).predict("scale", "CUDA1", 1000)->seconds == 1);
+  BOOST_TEST(Predictor(kernels).predict("scale", "CUDA10", 1000)->seconds == 2e-5);
 }
 
 BOOST_AUTO_TEST_CASE(regressions_recover_the_law_that_made_the_samples) {

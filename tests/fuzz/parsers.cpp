@@ -48,7 +48,7 @@ void require_rereadable(const Calibration& calibration) {
 
 void require_rereadable(const KernelModels& kernels) {
   for (KernelModel model : kernels.models) {
-    predict(kernels, model.kernel, "CUDA1", 1000);
+    Predictor(kernels).predict(model.kernel, "CUDA1", 1000);
     fit_regressions(model);
   }
   try {

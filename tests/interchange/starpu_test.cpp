@@ -88,12 +88,12 @@ BOOST_FIXTURE_TEST_CASE(several_hosts_need_a_choice, Sampling) {
 
 BOOST_FIXTURE_TEST_CASE(kernel_models_keep_devices_apart_and_take_the_fastest_implementation, Sampling) {
   const KernelModels kernels = load().kernels;
-  BOOST_CHECK_CLOSE(predict(kernels, "scale", "CPU2", 1000, 0xabcd)->seconds, 30e-6, 1e-9);
-  BOOST_CHECK_CLOSE(predict(kernels, "scale", "CPU2", 2000)->seconds, 90e-6, 1e-9);
-  BOOST_CHECK_CLOSE(predict(kernels, "scale", "CUDA1", 64)->seconds, (0.25 * 64 + 7) * 1e-6, 1e-9);
-  BOOST_CHECK_CLOSE(predict(kernels, "fill", "CPU0", 1000)->seconds, 50e-6, 1e-9);
-  BOOST_TEST(predict(kernels, "fill", "CUDA1", 1000)->flops == 250);
-  BOOST_TEST(!predict(kernels, "fill", "CUDA0", 1000));
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("scale", "CPU2", 1000, 0xabcd)->seconds, 30e-6, 1e-9);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("scale", "CPU2", 2000)->seconds, 90e-6, 1e-9);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("scale", "CUDA1", 64)->seconds, (0.25 * 64 + 7) * 1e-6, 1e-9);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("fill", "CPU0", 1000)->seconds, 50e-6, 1e-9);
+  BOOST_TEST(Predictor(kernels).predict("fill", "CUDA1", 1000)->flops == 250);
+  BOOST_TEST(!Predictor(kernels).predict("fill", "CUDA0", 1000));
   BOOST_TEST(contains(warnings.at(0), "parallel workers"));
 }
 

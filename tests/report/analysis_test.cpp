@@ -1,4 +1,4 @@
-#include "replay/report/analysis.hpp"
+#include "replay/tasks/runtime/analysis.hpp"
 #include "replay/tasks/readers/load_workload.hpp"
 #include "simplatform/base/jobs.hpp"
 #include "tests/study/round_case.hpp"

@@ -11,23 +11,15 @@ namespace nodetwin {
 
 Tiled::Tiled(const std::string& text) : builder(text, WorkloadBuilder::Dependencies::FromAccesses), where_{text} {
   const std::size_t colon = std::min(text.find(':'), text.size() - 1);
-  for (const std::string_view setting : split(std::string_view(text).substr(colon + 1), ",;")) {
-    const std::size_t equals = setting.find('=');
-    if (equals == std::string_view::npos)
-      throw InputError(where_, fmt::format("{} is not KEY=VALUE, such as tiles=20", quote(setting)));
-    const std::string key = to_lower(trim(setting.substr(0, equals)));
-    if (!options_.emplace(key, trim(setting.substr(equals + 1))).second)
-      throw InputError(where_, fmt::format("{} is given twice", quote(key)));
-  }
-  tiles = count_option("tiles", 10);
+  options_ = parse_assignments(std::string_view(text).substr(colon + 1), where_);
+tiles = count_option("tiles", 10);
   side_ = static_cast<std::uint64_t>(count_option("tile", 960));
-  const std::string type = to_lower(option("type").value_or("float"));
-  if (type != "float" && type != "double")
-    throw InputError(where_, fmt::format("type {} is not float or double", quote(type)));
-  prefix_ = option("prefix").value_or(type == "float" ? "s" : "d");
-  if (side_ > 1U << 16U)
+  numbers_ = parse_number_type(option("type").value_or("float"), where_);
+  constexpr std::array<const char*, number_type_names.size()> prefixes{"d", "s", "tf32_", "h", "bf16_", "fp8_"};
+  prefix_ = option("prefix").value_or(prefixes.at(static_cast<std::size_t>(numbers_)));
+if (side_ > 1U << 16U)
     throw InputError(where_, "a tile has at most 65536 rows");
-  tile_ = {side_ * side_ * (type == "float" ? 4 : 8), builder.place("RAM"),
+  tile_ = {side_ * side_ * number_type_bytes.at(static_cast<std::size_t>(numbers_)), builder.place("RAM"),
            parse_memory_kind(option("memory").value_or("pinned"), where_)};
   for (const HostKind kind : {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
     if (const std::optional<std::string> seconds = option(to_lower(to_string(kind))))
@@ -53,8 +45,7 @@ int Tiled::count_option(const std::string& key, int fallback) {
 std::uint32_t Tiled::kernel(const std::string& name, std::size_t tiles_used, double flops, int power) {
   return builder.type({.kernel = builder.kernel(option(name).value_or(prefix_ + name)),
                        .bytes = tiles_used * tile_.bytes,
-                       .flops = flops * std::pow(static_cast<double>(side_), power)},
-                      seconds_);
+                       .flops = flops * std::pow(static_cast<double>(side_), power), .numbers = numbers_}, seconds_);
 }
 
 void Tiled::expect_tasks(double count) const {

@@ -43,7 +43,8 @@ private:
   std::set<std::string> known_;
   std::string prefix_;
   std::uint64_t side_ = 0;
-  Data tile_;
+  NumberType numbers_ = NumberType::Fp32;
+Data tile_;
   std::vector<GivenSeconds> seconds_;
   std::string name_;
 };

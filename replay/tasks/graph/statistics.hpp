@@ -4,12 +4,13 @@
 
 #include <algorithm>
 #include <vector>
+#include "simplatform/base/statistics.hpp"
 
 namespace nodetwin {
 
 /// 0 for no values.
 inline double median_of(std::vector<double> values) {
-  return values.empty() ? 0 : boost::math::statistics::median(values);
+  return values.empty() ? 0 : quantile(std::move(values), 0.5);
 }
 
 /// Drops the timings more than ten times off their median: a stall of the machine, not a property of what was timed.

@@ -1,8 +1,9 @@
 #pragma once
 
 #include "replay/tasks/graph/access.hpp"
-#include "replay/tasks/graph/names.hpp"
+#include "simplatform/base/names.hpp"
 #include "simplatform/model/kernels.hpp"
+#include "simplatform/base/lists.hpp"
 
 #include <span>
 
@@ -12,24 +13,12 @@ namespace nodetwin {
 /// An index into Workload::places: a host or a kind of host. Place 0 is the empty name, and means none.
 using PlaceId = std::uint32_t;
 
-/// Lists of varying length, one after the other.
-template <class Item>
-struct Lists {
-  std::vector<Item> items{};
-  std::vector<std::uint32_t> starts{0};
-
-  std::span<const Item> operator[](std::size_t index) const {
-    return {items.data() + starts[index], items.data() + starts[index + 1]};
-  }
-  /// Ends the list made of the items added since the last call.
-  void close() { starts.push_back(static_cast<std::uint32_t>(items.size())); }
-};
-
 struct Data {
   std::uint64_t bytes = 0;
   PlaceId home = 0; ///< Where it is valid at the start. With none, its first use costs no copy.
   MemoryKind memory = MemoryKind::Pinned;
-  std::uint32_t line = 0; ///< In the workload's file.
+  bool is_resident = false; ///< It is never evicted from its home.
+std::uint32_t line = 0; ///< In the workload's file.
 };
 
 /// What decides a task's duration; shared by the tasks that agree on all of it.
@@ -40,6 +29,7 @@ struct TaskType {
   double flops = 0;
   std::uint64_t scratch_bytes = 0;
   bool timed_by_flops = false; ///< Takes flops / the host's speed.
+NumberType numbers = NumberType::Fp32;
 };
 
 struct GivenSeconds {
@@ -77,6 +67,7 @@ struct Recording {
   std::vector<RecordedRun> runs{}; ///< By task; only those of kind Compute count.
   std::size_t cores = 0;
   std::size_t devices = 0;
+std::size_t workers_per_device = 1;
   double span_s = 0;     ///< From the first task's start to the last task's end.
   Overheads overheads{}; ///< What its runtime typically spent between two submissions, and before a task.
 };

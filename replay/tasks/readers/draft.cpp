@@ -43,7 +43,7 @@ void Draft::fail(const DraftTask& task, const std::string& cause) const {
 TaskType Draft::type_of(std::size_t index) {
   const DraftTask& draft = tasks_[index];
   TaskType type{
-      .kernel = draft.kernel, .flops = draft.flops, .timed_by_flops = draft.kernel == 0 && seconds[index].empty()};
+      .kernel = draft.kernel, .flops = draft.flops, .timed_by_flops = draft.kernel == 0 && seconds[index].empty(), .numbers = draft.numbers};
   for (const Access& access : accesses[index]) {
     if (!data_defined_[access.data])
       fail(draft, fmt::format("uses {}, which is not in \"data\"", quote(data_names_.names()[access.data])));

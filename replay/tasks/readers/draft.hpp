@@ -14,6 +14,7 @@ public:
     std::uint32_t name = 0; ///< In task_names.
     std::uint32_t kernel = 0;
     double flops = 0;
+NumberType numbers = NumberType::Fp32;
   };
 
   /// The number that accesses use for the data of this name.

@@ -2,6 +2,7 @@
 
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
 
 #include <fmt/core.h>
 
@@ -105,6 +106,14 @@ Mode parse_trace_mode(std::string_view word, const Location& where) {
   return !has('w') ? Mode::Read : has('c') ? Mode::Commute : has('r') ? Mode::ReadWrite : Mode::Write;
 }
 
+/// In a trace of several processes, an id starts with its process's rank.
+std::uint64_t parse_job_id(const RecFields& fields, std::string_view word) {
+  if (const std::size_t joint = word.find('_'); joint != std::string_view::npos && to_number(word.substr(0, joint)))
+    throw InputError(fields.where, fmt::format("job {} is from a trace of several processes (StarPU-MPI), and a task graph runs on one node; "
+                                               "give starpu_fxt_tool one process's file", quote(word)));
+  return fields.parse<std::uint64_t>(word);
+}
+
 /// Returns whether the record has the field that StarPU writes last.
 bool read_job(RecFields& fields, TraceJobs& trace) {
   TraceJob job{.line = static_cast<std::uint32_t>(fields.where.line)};
@@ -120,8 +129,7 @@ bool read_job(RecFields& fields, TraceJobs& trace) {
   while (fields.next_field()) {
     const std::string_view value = fields.value();
     if (fields.is("JobId"))
-      std::tie(job.id, has.id) = std::pair(fields.parse<std::uint64_t>(value), true);
-    else if (fields.is("Name"))
+      std::tie(job.id, has.id) = std::pair(parse_job_id(fields, value), true); else if (fields.is("Name"))
       job.name = trace.names.intern(value);
     else if (fields.is("Model"))
       job.model = trace.names.intern(value);
@@ -150,7 +158,7 @@ bool read_job(RecFields& fields, TraceJobs& trace) {
     else if (fields.is("MPIRank"))
       has.rank = true;
     else if (fields.is("DependsOn"))
-      fields.each_word([&](auto word, auto) { trace.depends_on.items.push_back(fields.parse<std::uint64_t>(word)); });
+      fields.each_word([&](auto word, auto) { trace.depends_on.items.push_back(parse_job_id(fields, word)); });
     else if (fields.is("Handles"))
       has.handles =
           fields.each_word([&](auto word, auto at) { buffer(at).handle = fields.parse<std::uint64_t>(word, 16); });
@@ -173,7 +181,11 @@ bool read_job(RecFields& fields, TraceJobs& trace) {
       fail(fmt::format("job {} ends before it starts", job.id));
     if (job.end_s < job.submit_s)
       fail(fmt::format("job {} ends before it is submitted", job.id));
-    if (job.worker >= limits::workers || job.node >= limits::memory_nodes)
+    // The two times come from different threads, whose clocks can differ a little.
+    constexpr double clock_skew_s = 1e-3;
+    if (job.start_s < job.submit_s - clock_skew_s)
+      fail(fmt::format("job {} starts before it is submitted; the trace lost its start, so record it again with a larger STARPU_TRACE_BUFFER_SIZE", job.id));
+if (job.worker >= limits::workers || job.node >= limits::memory_nodes)
       fail(fmt::format("job {} ran past the limits of {} workers and {} memory nodes", job.id, limits::workers,
                        limits::memory_nodes));
   }

@@ -46,7 +46,9 @@ public:
     add_tag_dependencies();
     Workload workload = std::move(builder_).finish();
     workload.recording = recording_of(workload, trace_.jobs, records_, first_start_s);
-    return workload;
+    if (workload.recording->workers_per_device > 1)
+      warnings_.push_back(Location{file_}.describe("several workers shared a GPU in this trace; here a GPU runs one task at a time, so tasks that overlapped make the run longer"));
+return workload;
   }
 
 private:

@@ -17,8 +17,15 @@ std::map<std::uint32_t, RecordedRun> place_workers(const std::vector<TraceJob>& 
       nodes.emplace(job.worker, job.node);
   const auto first_core = std::ranges::find_if(nodes, [](const auto& worker) { return worker.second == 0; });
   std::uint32_t first_device_node = UINT32_MAX;
+  std::map<std::uint32_t, std::uint32_t> workers_on;
+  std::uint32_t workers_each = 1;
   for (auto worker = nodes.begin(); worker != first_core; ++worker)
-    first_device_node = std::min(first_device_node, worker->second - std::min(worker->first, worker->second - 1));
+    workers_each = std::max(workers_each, ++workers_on[worker->second]);
+  for (auto worker = nodes.begin(); worker != first_core; ++worker) {
+    const std::uint32_t devices_before = std::min(worker->first / workers_each, worker->second - 1);
+    first_device_node = std::min(first_device_node, worker->second - devices_before);
+  }
+  recording.workers_per_device = workers_each;
 
   std::map<std::uint32_t, RecordedRun> places;
   for (const auto& [worker, node] : nodes)

@@ -9,10 +9,10 @@ namespace nodetwin {
 namespace {
 
 /// The task's time on each group; `never` on the groups that cannot have it.
-void actual_durations(const Crew& crew, const Costs& costs, TaskId task, std::span<double> seconds) {
+void actual_durations(const Workers& workers, const Costs& costs, TaskId task, std::span<double> seconds) {
   const WorkerId bound = costs.bound_worker(task);
   for (std::uint32_t group = 0; group < seconds.size(); ++group)
-    seconds[group] = bound == no_worker || crew.workers[bound].group == group ? costs.actual(task, group) : never;
+    seconds[group] = bound == no_worker || workers.all[bound].group == group ? costs.actual(task, group) : never;
 }
 
 /// The group where the task costs least, when a second of each group has the given price.
@@ -51,7 +51,7 @@ std::vector<double> find_prices(const std::map<std::vector<double>, double>& sam
 
 } // namespace
 
-double critical_path_bound(const Workload& workload, const Crew& crew, const Costs& costs) {
+double critical_path_bound(const Workload& workload, const Workers& workers, const Costs& costs) {
   std::vector<double> ends(workload.tasks.size(), 0);
   std::vector<double> seconds(costs.group_count());
   double longest = 0;
@@ -60,7 +60,7 @@ double critical_path_bound(const Workload& workload, const Crew& crew, const Cos
     for (const TaskId before : workload.predecessors[task])
       end = std::max(end, ends[before]);
     if (workload.tasks[task].kind == TaskKind::Compute) {
-      actual_durations(crew, costs, task, seconds);
+      actual_durations(workers, costs, task, seconds);
       end += std::ranges::min(seconds);
       longest = std::max(longest, end);
     }
@@ -72,7 +72,7 @@ double critical_path_bound(const Workload& workload, const Crew& crew, const Cos
 /// The dual of the linear programme. Give each worker's time a price, the prices summing to 1: a run of length T
 /// can buy at most T, and must pay for each task at least its cheapest offer. Any prices give a true bound, so they
 /// may be searched on a sample.
-double area_bound(const Workload& workload, const Crew& crew, const Costs& costs) {
+double area_bound(const Workload& workload, const Workers& workers, const Costs& costs) {
   std::vector<TaskId> tasks;
   for (TaskId task = 0; task < workload.tasks.size(); ++task)
     if (workload.tasks[task].kind == TaskKind::Compute)
@@ -80,22 +80,22 @@ double area_bound(const Workload& workload, const Crew& crew, const Costs& costs
   if (tasks.empty())
     return 0;
   std::vector<double> sizes(costs.group_count(), 0);
-  for (const Worker& worker : crew.workers)
+  for (const Worker& worker : workers.all)
     ++sizes[worker.group];
 
   std::vector<double> seconds(costs.group_count());
   std::map<std::vector<double>, double> sample;
   constexpr std::size_t prime_stride = 1'000'003;
   for (std::size_t index = 0; index < std::min<std::size_t>(tasks.size(), 4000); ++index) {
-    actual_durations(crew, costs, tasks[index * prime_stride % tasks.size()], seconds);
+    actual_durations(workers, costs, tasks[index * prime_stride % tasks.size()], seconds);
     ++sample[seconds];
   }
   const std::vector<double> prices = find_prices(sample, sizes);
 
   double paid = 0;
-  std::vector<double> bound_loads(crew.workers.size(), 0);
+  std::vector<double> bound_loads(workers.all.size(), 0);
   for (const TaskId task : tasks) {
-    actual_durations(crew, costs, task, seconds);
+    actual_durations(workers, costs, task, seconds);
     const std::size_t group = cheapest_group(seconds, prices);
     paid += seconds[group] * prices[group];
     if (costs.bound_worker(task) != no_worker)

@@ -24,6 +24,7 @@ ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, const Is
   const ClaimId id = free_claims_.back();
   free_claims_.pop_back();
   Claim& claim = claims_[id] = {task, node, owner, issue};
+claim.must_copy = workload_.tasks[task].kind == TaskKind::Copy;
   for (const auto& [data, mode] : workload_.accesses[task]) {
     if (mode == Mode::Scratch)
       claim.scratch_bytes += memory_.data(data).bytes;
@@ -36,7 +37,7 @@ ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, const Is
     const DataId whole = workload_.accesses[task].front().data;
     for (auto at = partials_.lower_bound({whole, 0}); at != partials_.end() && at->first.first == whole; ++at)
       if (const ReplicaId gathered = memory_.get(at->second, node);
-          memory_[gathered].valid || memory_.is_valid_elsewhere(gathered))
+          memory_[gathered].is_valid() || memory_.is_valid_elsewhere(gathered))
         claim.uses.push_back({gathered, Mode::ReadWrite});
   }
   if (!unreserved_[node].empty() || !reserve(claim)) {
@@ -48,16 +49,8 @@ ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, const Is
 
 void Coherence::pin(Claim& claim) {
   claim.pinned = true;
-  for (const Use& use : claim.uses) {
-    Replica& replica = memory_[use.replica];
-    ++replica.pins;
-    replica.dispensable = false;
-    memory_.set_evicting(use.replica, false);
-    // A program's explicit copy is made even if the data is there already.
-    if (workload_.tasks[claim.task].kind == TaskKind::Copy && memory_.is_valid_elsewhere(use.replica))
-      replica.valid = false;
-    memory_.refile(use.replica);
-  }
+  for (const Use& use : claim.uses)
+    memory_.pin(use.replica);
   forget_prefetch(claim.task);
 }
 
@@ -66,17 +59,16 @@ bool Coherence::reserve(Claim& claim) {
     pin(claim);
   std::uint64_t bytes = claim.scratch_bytes;
   for (const Use& use : claim.uses)
-    if (!memory_[use.replica].allocated)
-      bytes += memory_.data(memory_[use.replica].data).bytes;
+    if (!memory_[use.replica].is_allocated())
+      bytes += memory_.data(memory_[use.replica].data()).bytes;
   if (bytes > 0 && !mover_.make_room(claim.node, bytes, Urgency::Demand))
     return false;
   if (claim.scratch_bytes > 0)
     memory_.change_scratch(claim.node, static_cast<std::int64_t>(claim.scratch_bytes));
   for (const Use& use : claim.uses) {
-    if (!memory_[use.replica].allocated)
+    if (!memory_[use.replica].is_allocated())
       mover_.allocate(use.replica);
-    if (reads(use.mode) && !memory_[use.replica].valid)
-      fetch(claim, use.replica);
+    if (reads(use.mode) && !claim.must_copy && !memory_[use.replica].is_valid()) fetch(claim, use.replica);
   }
   claim.reserved = true;
   return true;
@@ -99,27 +91,51 @@ void Coherence::serve(NodeId node) {
   }
 }
 
+/// A program's explicit copy is made even if the data is there already, or on its way. Returns whether it has started.
+bool Coherence::start_explicit_copy(Claim& claim) {
+  const ReplicaId target = claim.uses.front().replica;
+  if (memory_[target].is_in_flight() || (memory_[target].is_coming() && mover_.cause(target) == CopyCause::Explicit))
+    return false;
+  claim.must_copy = false;
+  if (memory_.is_valid_elsewhere(target)) {
+    memory_.invalidate(target);
+    fetch(claim, target);
+  }
+  return true;
+}
+
+bool Coherence::can_use(Claim& claim, const Use& use) {
+  if (claim.must_copy && !start_explicit_copy(claim))
+    return false;
+  if (reads(use.mode) && !memory_[use.replica].is_valid() && memory_.is_valid_elsewhere(use.replica)) {
+    fetch(claim, use.replica);
+    return false;
+  }
+  return !writes(use.mode) || memory_.data(memory_[use.replica].data()).in_flight == 0;
+}
+
+/// Goes on from the use that it last waited for, so that many inputs cost no more each than few.
 bool Coherence::is_ready(ClaimId id) {
   Claim& claim = claims_[id];
   if (!claim.reserved || claim.waiting)
     return false;
-  for (const Use& use : claim.uses) {
-    const bool lacks_input = reads(use.mode) && !memory_[use.replica].valid && memory_.is_valid_elsewhere(use.replica);
-    if (lacks_input)
-      fetch(claim, use.replica);
-    DataState& data = memory_.data(memory_[use.replica].data);
-    if (lacks_input || (writes(use.mode) && data.in_flight > 0)) {
+  for (std::size_t checked = 0; checked < claim.uses.size(); ++checked) {
+    const Use& use = claim.uses[claim.next_use];
+    if (!can_use(claim, use)) {
       claim.waiting = true;
-      claim.next_waiter = std::exchange(data.waiter, id);
+      claim.next_waiter = std::exchange(grown_to(waiters_, memory_[use.replica].data()), id);
       return false;
     }
+    claim.next_use = claim.next_use + 1 == claim.uses.size() ? 0 : claim.next_use + 1;
   }
   return true;
 }
 
 void Coherence::data_changed(DataId data) {
+  if (data >= waiters_.size() || waiters_[data] == 0)
+    return;
   const auto first = static_cast<std::ptrdiff_t>(woken_.size());
-  for (ClaimId id = std::exchange(memory_.data(data).waiter, 0); id != 0; id = claims_[id].next_waiter) {
+  for (ClaimId id = std::exchange(waiters_[data], 0); id != 0; id = claims_[id].next_waiter) {
     claims_[id].waiting = false;
     woken_.push_back(claims_[id].owner);
   }
@@ -127,38 +143,35 @@ void Coherence::data_changed(DataId data) {
 }
 
 void Coherence::invalidate(DataId data, ReplicaId kept) {
-  for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next) {
+  for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next()) {
     mover_.cancel(id);
-    if (id == kept || !memory_[id].valid)
+    if (id == kept || !memory_[id].is_valid())
       continue;
-    memory_[id].valid = false;
-    memory_.set_evicting(id, false);
-    memory_.refile(id);
-    mover_.room_changed(memory_[id].node);
+    memory_.invalidate(id);
+    mover_.room_changed(memory_[id].node());
   }
 }
 
 void Coherence::begin(ClaimId id) {
   for (const Use& use : claims_[id].uses) {
-    Replica& replica = memory_[use.replica];
-    replica.valid = true;
+    memory_.validate(use.replica);
     if (writes(use.mode)) {
-      ++memory_.data(replica.data).writers;
-      invalidate(replica.data, use.replica);
+      memory_.start_write(memory_[use.replica].data());
+      invalidate(memory_[use.replica].data(), use.replica);
     }
   }
 }
 
 void Coherence::release(ClaimId id) {
   const Claim& claim = claims_[id];
+  const bool is_merge = workload_.tasks[claim.task].kind == TaskKind::Merge;
   for (const Use& use : claim.uses) {
-    const DataId data = memory_[use.replica].data;
-    --memory_[use.replica].pins;
-    if (workload_.tasks[claim.task].kind == TaskKind::Merge && memory_.data(data).whole != no_data)
+    const DataId data = memory_[use.replica].data();
+    if (is_merge && memory_.data(data).whole != no_data)
       invalidate(data, 0);
-    memory_.refile(use.replica);
+    memory_.unpin(use.replica);
     if (writes(use.mode)) {
-      --memory_.data(data).writers;
+      memory_.end_write(data);
       data_changed(data);
     }
   }
@@ -168,16 +181,14 @@ void Coherence::release(ClaimId id) {
   free_claims_.push_back(id);
 }
 
-void Coherence::prefetch(TaskId task, NodeId node, std::int32_t priority) {
+void Coherence::prefetch(TaskId task, NodeId node, std::int32_t priority, const std::function<bool(DataId)>& is_final) {
   forget_prefetch(task);
   prefetched_[task] = node;
   for (const auto& [data, mode] : workload_.accesses[task])
     if (reads(mode)) {
       const ReplicaId id = memory_.get(data, node);
-      memory_[id].dispensable = false;
-      if (++memory_[id].wanted == 1)
-        memory_.refile(id);
-      if (!memory_[id].valid)
+      memory_.want(id);
+      if (!memory_[id].is_valid() && (!is_final || is_final(data)))
         mover_.request(id, {Urgency::Prefetch, CopyCause::Prefetch, priority});
     }
 }
@@ -187,20 +198,13 @@ void Coherence::forget_prefetch(TaskId task) {
   if (node == not_prefetched)
     return;
   for (const auto& [data, mode] : workload_.accesses[task])
-    if (const ReplicaId id = reads(mode) ? memory_.find(data, node) : 0; id != 0 && --memory_[id].wanted == 0)
-      memory_.refile(id);
-}
-
-void Coherence::evict_first(DataId data) {
-  for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next) {
-    memory_[id].dispensable = true;
-    memory_.refile(id);
-  }
+    if (reads(mode))
+      memory_.stop_wanting(memory_.find(data, node));
 }
 
 void Coherence::write_back_when_idle(DataId data) {
-  if (workload_.data[data].home != 0)
-    mover_.request(memory_.get(data, 0), {Urgency::Idle, CopyCause::WriteBack});
+  if (const std::optional<NodeId> home = memory_.data(data).home)
+    mover_.request(memory_.get(data, memory_.backing_ram(data, *home)), {Urgency::Idle, CopyCause::WriteBack});
 }
 
 void Coherence::settle() {

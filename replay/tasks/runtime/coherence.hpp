@@ -25,8 +25,8 @@ public:
   void begin(ClaimId id);
   void release(ClaimId id);
 
-  void prefetch(TaskId task, NodeId node, std::int32_t priority);
-  void evict_first(DataId data);
+  /// `is_final`, if given, picks the inputs that are worth bringing.
+void prefetch(TaskId task, NodeId node, std::int32_t priority, const std::function<bool(DataId)>& is_final = {});
   void write_back_when_idle(DataId data);
 
   /// Wakes the claims that wait for this data.
@@ -50,14 +50,18 @@ private:
     bool pinned = false;
     bool reserved = false;
     bool waiting = false;
-    ClaimId next_waiter = 0;
+    bool must_copy = false; ///< It is an explicit copy that has not started.
+std::size_t next_use = 0;
+ClaimId next_waiter = 0;
   };
   static constexpr NodeId not_prefetched = UINT16_MAX;
 
   DataId partial_of(DataId whole, NodeId node);
   void pin(Claim& claim);
   bool reserve(Claim& claim);
-  void serve(NodeId node);
+  bool start_explicit_copy(Claim& claim);
+bool can_use(Claim& claim, const Use& use);
+void serve(NodeId node);
   void fetch(const Claim& claim, ReplicaId replica);
   void invalidate(DataId data, ReplicaId kept);
   void forget_prefetch(TaskId task);
@@ -70,7 +74,8 @@ private:
   std::vector<std::deque<ClaimId>> unreserved_; ///< By node.
   std::vector<NodeId> prefetched_;              ///< By task.
   std::map<std::pair<DataId, NodeId>, DataId> partials_;
-  std::vector<std::uint32_t> woken_;
+  std::vector<ClaimId> waiters_; ///< By data: the head of a list of claims.
+std::vector<std::uint32_t> woken_;
 };
 
 } // namespace nodetwin

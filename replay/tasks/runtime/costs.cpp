@@ -1,205 +1,181 @@
 #include "replay/tasks/runtime/costs.hpp"
 
-#include "replay/tasks/runtime/draws.hpp"
+#include "replay/run/draws.hpp"
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/text.hpp"
-#include "simplatform/base/units.hpp"
 
 #include <fmt/format.h>
-
-#include <algorithm>
 #include <fmt/ranges.h>
+
 #include <set>
 
 namespace nodetwin {
 
-Costs::Costs(Crew& crew, const KernelModels& kernels, const Workload& workload, const ReplayOptions& options)
-    : crew_(crew), workload_(workload),
-      recorded_(workload.recording && options.durations.value_or(Durations::Recorded) == Durations::Recorded) {
-  form_groups(crew, kernels, options);
+namespace {
+
+/// The hosts that a model or a task's "seconds" single out by name.
+std::set<std::string_view> singled_out_hosts(const KernelModels& kernels, const Workload& workload) {
+  std::set<std::string_view> names;
+  for (const KernelModel& model : kernels.models)
+    names.insert(model.device);
+  std::vector<bool> is_timed(workload.places.size(), false);
+  for (const GivenSeconds& given : workload.seconds.items)
+    is_timed[given.place] = true;
+  for (PlaceId place = 0; place < is_timed.size(); ++place)
+    if (is_timed[place])
+      names.insert(workload.places[place]);
+  return names;
+}
+
+} // namespace
+
+
+Costs::Costs(Workers& workers, const Scenario& scenario, const Workload& workload)
+    : workers_(workers), workload_(workload), uses_recording_(workload.recording && scenario.options.durations != Durations::Model) {
+  form_groups(workers, scenario);
   resolve_places();
-  fill_table(kernels, options);
+  fill_table(scenario);
   for (TaskId task = 0; task < workload.tasks.size(); ++task)
-    if (workload.tasks[task].kind == TaskKind::Compute)
-      require_runnable(task);
-  if (options.seed) {
-    NormalDraws draw(*options.seed);
+    if (workload.tasks[task].kind == TaskKind::Compute && !is_runnable(task))
+      explain_unrunnable(task, scenario.kernels);
+  if (scenario.options.seed) {
+    NormalDraws draw(*scenario.options.seed);
     draws_.resize(workload.tasks.size());
     std::ranges::generate(draws_, [&] { return static_cast<float>(draw()); });
   }
 }
 
-/// A worker that anything singles out by name gets a group of its own.
-void Costs::form_groups(Crew& crew, const KernelModels& kernels, const ReplayOptions& options) {
-  std::set<std::string, std::less<>> named;
-  for (const KernelModel& model : kernels.models)
-    named.insert(model.device);
-  std::vector<bool> timed(workload_.places.size(), false);
-  for (const GivenSeconds& given : workload_.seconds.items)
-    timed[given.place] = true;
-  for (PlaceId place = 0; place < timed.size(); ++place)
-    if (timed[place])
-      named.emplace(workload_.places[place]);
-
+/// Workers share a group if nothing that decides a duration tells them apart.
+void Costs::form_groups(Workers& workers, const Scenario& scenario) {
+  const std::set<std::string_view> singled_out = singled_out_hosts(scenario.kernels, workload_);
   std::map<std::string, std::uint32_t> groups;
-  for (WorkerId id = 0; id < crew.workers.size(); ++id) {
-    const Host& host = *crew.hosts[id];
-    std::string key = fmt::format("{} {} {} ", named.contains(host.name) ? host.name : to_string(host.kind()),
-                                  host.speed_flops, host.memory_bytes);
-    for (const SpeedUp& speed_up : options.speed_ups)
-      key += matches_wildcard(speed_up.worker, host.name) ? 'y' : 'n';
-    const auto [group, is_new] = groups.emplace(key, groups.size());
-    crew.workers[id].group = group->second;
-    if (is_new) {
-      group_leaders_.push_back(id);
-      group_kinds_.push_back(host.kind());
-    }
+  for (WorkerId id = 0; id < workers.all.size(); ++id) {
+    const Host& host = *workers.hosts[id];
+    const std::string_view identity = singled_out.contains(host.name) ? std::string_view(host.name) : to_string(host.kind());
+    std::string traits = fmt::format("{} {} {} {} {} ", identity, host.speed_flops, host.memory_bytes, host.roofline.memory_Bps, host.roofline.peak_flops);
+    for (const SpeedUp& speed_up : scenario.options.speed_ups)
+      traits += matches_wildcard(speed_up.worker, host.name) ? 'y' : 'n';
+    const auto [group, is_new] = groups.emplace(traits, groups.size());
+    workers.all[id].group = group->second;
+    if (is_new)
+      group_hosts_.push_back(&host);
   }
   row_.resize(group_count());
 }
 
 void Costs::resolve_places() {
-  std::map<std::string_view, WorkerId> ids;
-  for (const Worker& worker : crew_.workers)
-    ids.emplace(worker.name, ids.size());
+  std::map<std::string_view, Place> known;
+  for (WorkerId id = 0; id < workers_.all.size(); ++id)
+    known[workers_.all[id].name] = {.worker = id};
+  for (const HostKind kind : {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
+    known[to_string(kind)] = {.kind = kind};
   places_.resize(workload_.places.size());
   for (PlaceId place = 1; place < places_.size(); ++place) {
-    const std::string_view name = workload_.places[place];
-    if (const auto found = ids.find(name); found != ids.end()) {
-      places_[place].worker = found->second;
-      continue;
-    }
-    places_[place].kind = HostKind::Other;
-    for (const HostKind kind : {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
-      if (name == to_string(kind))
-        places_[place].kind = kind;
+    const auto found = known.find(workload_.places[place]);
+    places_[place] = found != known.end() ? found->second : Place{.kind = HostKind::Other};
   }
 }
 
-/// A host's own figure wins over its kind's, and that over one for all.
 double Costs::given_seconds(std::uint32_t type, const Host& host) const {
-  double seconds = never;
-  int best = 0;
-  for (const GivenSeconds& given : workload_.seconds[type]) {
-    const bool is_own = workload_.places[given.place] == host.name;
-    const int match = is_own ? 3 : given.place == 0 ? 1 : places_[given.place].kind == host.kind() ? 2 : 0;
-    if (match > best)
-      std::tie(best, seconds) = std::pair(match, given.seconds);
-  }
-  return seconds;
+  const auto given_for = [&](std::string_view place) -> std::optional<double> {
+    for (const GivenSeconds& given : workload_.seconds[type])
+      if (workload_.places[given.place] == place)
+        return given.seconds;
+    return std::nullopt;
+  };
+  if (const std::optional<double> own = given_for(host.name))
+    return *own;
+  if (const std::optional<double> of_its_kind = given_for(to_string(host.kind())))
+    return *of_its_kind;
+  return given_for("").value_or(never);
+}
+
+/// A model wins over a roofline. A kernel that was imported runs only where its runtime had it.
+std::optional<Prediction> Costs::predict_type(const Predictor& predictor, std::uint32_t id, const Host& host) const {
+  const TaskType& type = workload_.types[id];
+  const std::string_view kernel = workload_.kernels[type.kernel];
+  if (!workload_.seconds[id].empty() || (type.timed_by_flops && host.has_given_speed))
+    return std::nullopt;
+  if (!type.timed_by_flops)
+    if (const std::optional<Prediction> modelled = predictor.predict(kernel, host.name, type.bytes, type.footprint))
+      return modelled;
+  if (type.flops <= 0 || predictor.is_imported(kernel))
+    return std::nullopt;
+  const std::optional<double> estimate_s = estimate_seconds(host.roofline, {kernel, type.flops, type.bytes, type.numbers});
+  return estimate_s ? std::optional(Prediction{.seconds = *estimate_s, .is_estimate = true}) : std::nullopt;
 }
 
 bool Costs::fits(std::uint32_t type, std::uint32_t group) const {
-  const std::uint64_t memory = crew_.hosts[group_leaders_[group]]->memory_bytes;
-  return !is_device(group_kinds_[group]) || memory == 0 ||
-         workload_.types[type].bytes + workload_.types[type].scratch_bytes <= memory;
+  const Host& host = *group_hosts_[group];
+  const bool has_limit = is_device(host.kind()) && host.memory_bytes > 0;
+  return !has_limit || workload_.types[type].bytes + workload_.types[type].scratch_bytes <= host.memory_bytes;
 }
 
-void Costs::fill_table(const KernelModels& kernels, const ReplayOptions& options) {
-  speeds_.assign(workload_.kernels.size() * group_count(), 1);
-  for (const SpeedUp& speed_up : options.speed_ups)
-    for (std::size_t cell = 0; cell < speeds_.size(); ++cell)
-      if (matches_wildcard(speed_up.kernel, std::string(workload_.kernels[cell / group_count()])) &&
-          matches_wildcard(speed_up.worker, crew_.workers[group_leaders_[cell % group_count()]].name))
-        speeds_[cell] *= speed_up.factor;
+void Costs::fill_table(const Scenario& scenario) {
+  for (std::size_t kernel = 0; kernel < workload_.kernels.size(); ++kernel)
+    for (const Host* host : group_hosts_)
+      speeds_.push_back(speed_up_of(scenario.options.speed_ups, workload_.kernels[kernel], host->name));
 
+  const Predictor predictor(scenario.kernels);
   table_.reserve(workload_.types.size() * group_count());
   for (std::uint32_t id = 0; id < workload_.types.size(); ++id)
     for (std::uint32_t group = 0; group < group_count(); ++group) {
       const TaskType& type = workload_.types[id];
-      const Host& host = *crew_.hosts[group_leaders_[group]];
+      const Host& host = *group_hosts_[group];
+      const std::optional<Prediction> predicted = predict_type(predictor, id, host);
+      prediction_ids_.push_back(predicted ? static_cast<std::uint32_t>(predictions_.size()) : no_prediction);
       double seconds = type.timed_by_flops ? type.flops / host.speed_flops : given_seconds(id, host);
-      prediction_ids_.push_back(no_prediction);
-      if (!type.timed_by_flops && workload_.seconds[id].empty())
-        if (const auto found =
-                predict(kernels, workload_.kernels[type.kernel], host.name, type.bytes, type.footprint)) {
-          prediction_ids_.back() = static_cast<std::uint32_t>(predictions_.size());
-          predictions_.push_back(*found);
-          seconds = found->seconds;
-        }
-      // A sum of longer ones could overflow; a run that reaches this is refused.
-      if (seconds < never)
-        seconds = std::min(seconds / speeds_[type.kernel * group_count() + group], limits::seconds);
-      table_.push_back(fits(id, group) ? seconds : never);
+      if (predicted)
+        seconds = predictions_.emplace_back(*predicted).seconds;
+      const bool can_run = seconds < never && fits(id, group);
+      // A sum of longer ones could overflow; a run that reaches the limit is refused.
+      table_.push_back(can_run ? std::min(seconds / speeds_[cell(type.kernel, group)], limits::seconds) : never);
     }
 }
 
-bool Costs::uses_recording(TaskId task, std::uint32_t group) const {
-  return recorded_ && workload_.recording->runs[task].on_device == is_device(group_kinds_[group]);
+bool Costs::is_recorded_there(TaskId task, std::uint32_t group) const {
+  return uses_recording_ && workload_.recording->runs[task].on_device == is_device(group_hosts_[group]->kind());
 }
 
-double Costs::group_duration(TaskId id, std::uint32_t group) const {
+double Costs::own_duration(TaskId id, std::uint32_t group) const {
   const Task& task = workload_.tasks[id];
-  if (task.on != 0 && places_[task.on].kind.value_or(group_kinds_[group]) != group_kinds_[group])
+  if (!places_[task.on].admits(group_hosts_[group]->kind()))
     return never;
-  if (!uses_recording(id, group) || !fits(task.type, group))
-    return table_[task.type * group_count() + group];
+  if (!is_recorded_there(id, group) || !fits(task.type, group))
+    return table_[cell(task.type, group)];
   const RecordedRun& run = workload_.recording->runs[id];
-  return (run.end_s - run.start_s) / speeds_[workload_.types[task.type].kernel * group_count() + group];
+  return (run.end_s - run.start_s) / speeds_[cell(workload_.types[task.type].kernel, group)];
 }
 
-std::span<const double> Costs::durations(TaskId task) const {
-  if (!recorded_ && workload_.tasks[task].on == 0)
-    return {table_.data() + workload_.tasks[task].type * group_count(), group_count()};
+std::span<const double> Costs::own_durations(TaskId task) const {
   for (std::uint32_t group = 0; group < group_count(); ++group)
-    row_[group] = group_duration(task, group);
+    row_[group] = own_duration(task, group);
   return row_;
 }
 
 const Prediction* Costs::prediction(TaskId task, std::uint32_t group) const {
-  const std::uint32_t id = prediction_ids_[workload_.tasks[task].type * group_count() + group];
-  return id == no_prediction || uses_recording(task, group) ? nullptr : &predictions_[id];
+  const std::uint32_t id = prediction_ids_[cell(workload_.tasks[task].type, group)];
+  return id == no_prediction || is_recorded_there(task, group) ? nullptr : &predictions_[id];
 }
 
-double Costs::actual(TaskId task, std::uint32_t group) const {
-  const Prediction* model = draws_.empty() ? nullptr : prediction(task, group);
-  const double expected = group_duration(task, group);
+bool Costs::rests_on_placeholder(TaskId task, std::uint32_t group) const {
+  const TaskType& type = workload_.types[workload_.tasks[task].type];
+  const Host& host = *group_hosts_[group];
+  return type.timed_by_flops && type.flops > 0 && host.speed_flops == placeholder_flops && !host.has_given_speed && prediction(task, group) == nullptr;
+}
+
+double Costs::drawn(TaskId task, std::uint32_t group) const {
+  const Prediction* model = prediction(task, group);
+  const double expected_s = group_duration(task, group);
   if (model == nullptr || model->seconds <= 0)
-    return expected;
-  return expected * lognormal_factor(model->deviation_s / model->seconds, draws_[task]);
+    return expected_s;
+  return expected_s * lognormal_factor(model->deviation_s / model->seconds, draws_[task]);
 }
 
-void Costs::require_runnable(TaskId id) const {
-  const WorkerId bound = bound_worker(id);
-  if (bound != no_worker ? duration(id, bound) < never
-                         : std::ranges::any_of(durations(id), [](double seconds) { return seconds < never; }))
-    return;
-
-  const Task& task = workload_.tasks[id];
-  const TaskType& type = workload_.types[task.type];
-  const auto about_task = [&](const std::string& cause) {
-    return workload_.where(id).describe(fmt::format("task {} {}", quote(workload_.task_names[id]), cause));
-  };
-  std::vector<std::string_view> allowed;
-  bool fits_somewhere = true;
-  for (std::uint32_t group = 0; group < group_count(); ++group)
-    if (bound != no_worker ? crew_.workers[bound].group == group
-                           : places_[task.on].kind.value_or(group_kinds_[group]) == group_kinds_[group]) {
-      fits_somewhere = fits_somewhere && fits(task.type, group);
-      if (const std::string_view kind = to_string(group_kinds_[group]); std::ranges::count(allowed, kind) == 0)
-        allowed.push_back(kind);
-    }
-  const bool cores_would_help = crew_.spare_cores > 0 && (crew_.devices == crew_.workers.size() ||
-                                                          host_kind(workload_.places[task.on]) == HostKind::Cpu);
-  const std::string mend = !cores_would_help
-                               ? ""
-                               : fmt::format("; each device takes a core, and --cpus {} puts them all to work",
-                                             crew_.workers.size() - crew_.devices + crew_.spare_cores);
-  if (allowed.empty() && task.on != 0)
-    throw InputError(about_task(
-        fmt::format("must run on {}, which is not a worker here{}", quote(workload_.places[task.on]), mend)));
-  if (allowed.empty())
-    throw InputError(about_task("has no worker to run it" + mend));
-  if (!fits_somewhere)
-    throw InputError(about_task(fmt::format("needs {}, which does not fit in the memory of any worker that can run it",
-                                            format_bytes(type.bytes + type.scratch_bytes))));
-  if (!workload_.seconds[task.type].empty())
-    throw InputError(about_task(
-        fmt::format("has no worker that can run it: it gives no seconds for {}{}", fmt::join(allowed, " or "), mend)));
-  throw NotCalibratedError(about_task(fmt::format(
-      "has no model of kernel {} at {} bytes on {}. On the real machine, run 'nodetwin-calibrate kernels -o DIR'; or "
-      "learn one from a trace with 'nodetwin learn'; or give the task its \"seconds\"",
-      quote(workload_.kernel_of(id)), type.bytes, fmt::join(allowed, " or "))));
+bool Costs::is_runnable(TaskId task) const {
+  if (const WorkerId bound = bound_worker(task); bound != no_worker)
+    return duration(task, bound) < never;
+  return std::ranges::any_of(durations(task), [](double seconds) { return seconds < never; });
 }
 
 } // namespace nodetwin

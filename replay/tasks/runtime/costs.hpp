@@ -1,55 +1,68 @@
 #pragma once
 
+#include "replay/run/scenario.hpp"
 #include "replay/tasks/graph/workload.hpp"
-#include "replay/tasks/runtime/crew.hpp"
-#include "replay/tasks/runtime/options.hpp"
-#include "simplatform/model/kernels.hpp"
+#include "replay/tasks/runtime/workers.hpp"
 
 namespace nodetwin {
 
 /// Who can run each task, and for how long.
 class Costs {
 public:
-  /// Sorts the crew into groups. Throws if a task has no model, or no worker that can run it.
-  Costs(Crew& crew, const KernelModels& kernels, const Workload& workload, const ReplayOptions& options);
+  /// Sorts the workers into groups. Throws if a task has no model, or no worker that can run it.
+  Costs(Workers& workers, const Scenario& scenario, const Workload& workload);
 
-  std::size_t group_count() const { return group_leaders_.size(); }
+  std::size_t group_count() const { return group_hosts_.size(); }
   WorkerId bound_worker(TaskId task) const { return places_[workload_.tasks[task].on].worker; }
 
   /// Expected, by group; `never` where the group cannot run the task. Valid until the next call.
-  std::span<const double> durations(TaskId task) const;
+  std::span<const double> durations(TaskId task) const {
+    const Task& stated = workload_.tasks[task];
+    return uses_recording_ || stated.on != 0 ? own_durations(task) : std::span(table_).subspan(cell(stated.type, 0), group_count());
+  }
   double duration(TaskId task, WorkerId worker) const {
     const WorkerId bound = bound_worker(task);
-    return bound == no_worker || bound == worker ? group_duration(task, crew_.workers[worker].group) : never;
+    return bound == no_worker || bound == worker ? group_duration(task, workers_.all[worker].group) : never;
   }
-
   /// What the task takes in this run: drawn from its spread if there is a seed.
-  double actual(TaskId task, std::uint32_t group) const;
-  /// What the model says; nothing for a duration that the workload gives.
+  double actual(TaskId task, std::uint32_t group) const { return draws_.empty() ? group_duration(task, group) : drawn(task, group); }
+  /// What a model or a roofline says; nothing for a duration that the workload gives.
   const Prediction* prediction(TaskId task, std::uint32_t group) const;
+  /// Whether the task's time there comes from a speed that nobody gave or measured.
+  bool rests_on_placeholder(TaskId task, std::uint32_t group) const;
 
 private:
   /// What a task's `on` means on this platform.
   struct Place {
     WorkerId worker = no_worker;
-    std::optional<HostKind> kind{};
+    std::optional<HostKind> kind{}; ///< Other for a name that is no worker here.
+
+    bool admits(HostKind other) const { return kind.value_or(other) == other; }
   };
   static constexpr std::uint32_t no_prediction = UINT32_MAX;
 
-  void form_groups(Crew& crew, const KernelModels& kernels, const ReplayOptions& options);
+  std::size_t cell(std::size_t row, std::uint32_t group) const { return row * group_count() + group; }
+  void form_groups(Workers& workers, const Scenario& scenario);
   void resolve_places();
-  void fill_table(const KernelModels& kernels, const ReplayOptions& options);
+  void fill_table(const Scenario& scenario);
+  std::optional<Prediction> predict_type(const Predictor& predictor, std::uint32_t type, const Host& host) const;
   double given_seconds(std::uint32_t type, const Host& host) const;
   bool fits(std::uint32_t type, std::uint32_t group) const;
-  bool uses_recording(TaskId task, std::uint32_t group) const;
-  double group_duration(TaskId task, std::uint32_t group) const;
-  void require_runnable(TaskId task) const;
+  bool is_recorded_there(TaskId task, std::uint32_t group) const;
+  double group_duration(TaskId task, std::uint32_t group) const {
+    const Task& stated = workload_.tasks[task];
+    return uses_recording_ || stated.on != 0 ? own_duration(task, group) : table_[cell(stated.type, group)];
+  }
+  double own_duration(TaskId task, std::uint32_t group) const;
+  std::span<const double> own_durations(TaskId task) const;
+  double drawn(TaskId task, std::uint32_t group) const;
+  bool is_runnable(TaskId task) const;
+  [[noreturn]] void explain_unrunnable(TaskId task, const KernelModels& kernels) const;
 
-  const Crew& crew_;
+  const Workers& workers_;
   const Workload& workload_;
-  bool recorded_;
-  std::vector<WorkerId> group_leaders_;
-  std::vector<HostKind> group_kinds_;
+  bool uses_recording_;
+  std::vector<const Host*> group_hosts_; ///< One of each group.
   std::vector<Place> places_;
   std::vector<double> table_;                 ///< By type, then group.
   std::vector<std::uint32_t> prediction_ids_; ///< Likewise.

@@ -1,14 +1,16 @@
 #include "replay/tasks/runtime/machine_view.hpp"
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
 
 #include <algorithm>
+#include <cmath>
+#include <fmt/format.h>
 
 namespace nodetwin {
 
-MachineView::MachineView(const Engine& engine, const Workload& workload, const Crew& crew, const Costs& costs,
-                         const Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed)
-    : workload_(workload), crew_(crew), costs_(costs), memory_(memory), mover_(mover), coherence_(coherence),
-      seed_(seed), estimates_(memory.node_count()), present_(memory.node_count()) {
-  for (const Worker& worker : crew.workers)
+MachineView::MachineView(const Engine& engine, const Workload& workload, const Workers& workers, const Costs& costs, const FirstCalls& first_calls, Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed)
+: engine_(engine), workload_(workload), workers_(workers), costs_(costs), first_calls_(first_calls), memory_(memory), mover_(mover), coherence_(coherence), seed_(seed), has_ended_(workload.tasks.size(), false), estimates_(memory.node_count()), present_(memory.node_count()) {
+  for (const Worker& worker : workers.all)
     if (std::ranges::find(worker_nodes_, worker.node) == worker_nodes_.end())
       worker_nodes_.push_back(worker.node);
   const Paths& paths = engine.paths();
@@ -17,7 +19,7 @@ MachineView::MachineView(const Engine& engine, const Workload& workload, const C
       const std::span<const std::uint32_t> hops = paths.hops(src, dst);
       const bool own_link = is_device(paths.kind(src)) && is_device(paths.kind(dst)) && hops.size() == 1 &&
                             paths.all()[hops.front()].links.size() == 1;
-      pessimism_.push_back(2.0 * static_cast<double>(own_link ? 1 : std::max<std::size_t>(crew.devices, 1)));
+      pessimism_.push_back(2.0 * static_cast<double>(own_link ? 1 : std::max<std::size_t>(workers.devices, 1)));
     }
 }
 
@@ -36,9 +38,9 @@ std::span<const double> MachineView::transfer_estimates(TaskId task, Estimate es
       continue;
     for (const NodeId node : worker_nodes_)
       present_[node] = 0;
-    for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next)
-      if (memory_[id].valid || memory_[id].is_coming())
-        present_[memory_[id].node] = 1;
+    for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next())
+      if (memory_[id].is_valid() || memory_[id].is_coming())
+        present_[memory_[id].node()] = 1;
     for (const NodeId node : worker_nodes_)
       if (present_[node] == 0)
         estimates_[node] += fetch_estimate(data, node, estimate);
@@ -50,7 +52,7 @@ double MachineView::transfer_estimate(TaskId task, std::size_t node, Estimate es
   double seconds = 0;
   for (const auto& [data, mode] : workload_.accesses[task])
     if (const Replica& replica = memory_[memory_.find(data, node)];
-        reads(mode) && !replica.valid && !replica.is_coming())
+        reads(mode) && !replica.is_valid() && !replica.is_coming())
       seconds += fetch_estimate(data, static_cast<NodeId>(node), estimate);
   return seconds;
 }
@@ -59,7 +61,7 @@ double MachineView::fetch_estimate(DataId data, NodeId node, Estimate estimate) 
   const ReplicaId source = mover_.source(data, node);
   if (source == 0)
     return 0;
-  const NodeId from = memory_[source].node;
+  const NodeId from = memory_[source].node();
   const auto& [latency_s, seconds_per_byte] = mover_.line(from, node);
   const double factor = estimate == Estimate::StarPU ? pessimism_[from * node_count() + node] : 1;
   return latency_s + static_cast<double>(bytes(data)) * seconds_per_byte * factor;
@@ -68,6 +70,44 @@ double MachineView::fetch_estimate(DataId data, NodeId node, Estimate estimate) 
 double MachineView::copy_seconds(std::size_t src, std::size_t dst, std::uint64_t bytes) const {
   const auto& [latency_s, seconds_per_byte] = mover_.line(src, dst);
   return src == dst ? 0 : latency_s + static_cast<double>(bytes) * seconds_per_byte;
+}
+
+std::string MachineView::parameter_text(const std::string& name, const std::string& otherwise) const {
+  const auto given = parameters_.find(*parameters_asked_.insert(to_lower(name)).first);
+  return given == parameters_.end() ? otherwise : given->second;
+}
+
+double MachineView::parameter(const std::string& name, double otherwise) const {
+  const std::string text = parameter_text(name, "");
+  const std::optional<double> number = text.empty() ? otherwise : to_number(text);
+  if (!number || !std::isfinite(*number))
+    throw InputError({"--scheduler"}, fmt::format("{}={} is not a number", name, printable(text)));
+  return *number;
+}
+
+void MachineView::require_parameters_known(const std::string& policy) const {
+  for (const auto& parameter : parameters_)
+    if (!parameters_asked_.contains(parameter.first))
+      throw InputError({"--scheduler " + policy}, fmt::format("this policy has no parameter {}; it has: {}", quote(parameter.first),
+                                                              list_some({parameters_asked_.begin(), parameters_asked_.end()})));
+}
+
+bool MachineView::awaits_earlier_write(DataId data, TaskId task) {
+  if (writers_left_.empty()) {
+    writers_left_.resize(workload_.data.size());
+    for (auto writer = static_cast<TaskId>(workload_.tasks.size()); writer-- > 0;)
+      for (const Access& access : workload_.accesses[writer])
+        if (writes(access.mode) || access.mode == Mode::Reduce)
+          writers_left_[access.data].push_back(writer);
+  }
+  std::vector<TaskId>& writers = writers_left_[data];
+  while (!writers.empty() && has_ended_[writers.back()])
+    writers.pop_back();
+  return !writers.empty() && writers.back() < task;
+}
+
+void MachineView::prefetch_ahead(TaskId task, WorkerId worker, std::int32_t priority) {
+  coherence_.prefetch(task, workers_.all.at(worker).node, priority, [this, task](DataId data) { return !awaits_earlier_write(data, task); });
 }
 
 } // namespace nodetwin

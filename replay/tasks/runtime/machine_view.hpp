@@ -2,17 +2,24 @@
 
 #include "replay/tasks/runtime/coherence.hpp"
 #include "replay/tasks/runtime/costs.hpp"
+#include "replay/tasks/runtime/first_calls.hpp"
+#include <set>
 
 namespace nodetwin {
 
 /// The runtime's parts, behind the interface that policies see.
 class MachineView final : public MachineState {
 public:
-  MachineView(const Engine& engine, const Workload& workload, const Crew& crew, const Costs& costs,
-              const Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed);
+  MachineView(const Engine& engine, const Workload& workload, const Workers& workers, const Costs& costs, const FirstCalls& first_calls, Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed);
 
-  double now() const override { return memory_.now; }
-  std::span<const Worker> workers() const override { return crew_.workers; }
+void set_parameters(const std::map<std::string, std::string>& parameters) { parameters_ = parameters; }
+/// Throws an InputError for a parameter that the policy has not asked for.
+void require_parameters_known(const std::string& policy) const;
+void task_ended(TaskId task) { has_ended_[task] = true; }
+
+
+double now() const override { return engine_.now(); }
+  std::span<const Worker> workers() const override { return workers_.all; }
   std::size_t node_count() const override { return memory_.node_count(); }
   std::uint64_t seed() const override { return seed_; }
 
@@ -29,7 +36,7 @@ public:
 
   std::size_t data_count() const override { return workload_.data.size(); }
   std::uint64_t bytes(DataId data) const override { return memory_.data(data).bytes; }
-  bool is_valid(DataId data, std::size_t node) const override { return memory_[memory_.find(data, node)].valid; }
+  bool is_valid(DataId data, std::size_t node) const override { return memory_[memory_.find(data, node)].is_valid(); }
   std::uint64_t missing_bytes(TaskId task, std::size_t node) const override;
   std::uint64_t capacity(std::size_t node) const override { return memory_.capacity(node); }
 
@@ -39,23 +46,40 @@ public:
   double backlog_s(std::size_t node) const override { return mover_.backlog_s(node); }
 
   void prefetch(TaskId task, WorkerId worker, std::int32_t priority) override {
-    coherence_.prefetch(task, crew_.workers.at(worker).node, priority);
+    coherence_.prefetch(task, workers_.all.at(worker).node, priority);
   }
-  void evict_first(DataId data) override { coherence_.evict_first(data); }
+  void evict_first(DataId data) override { memory_.evict_first(data); }
+
+std::string_view task_name(TaskId task) const override { return workload_.task_names[task]; }
+std::string_view kernel_name(TaskId task) const override { return workload_.kernel_of(task); }
+std::string parameter_text(const std::string& name, const std::string& otherwise) const override;
+double parameter(const std::string& name, double otherwise) const override;
+double first_call_s(TaskId task, WorkerId worker) const override { return first_calls_.due_s(task, worker); }
+void prefetch_ahead(TaskId task, WorkerId worker, std::int32_t priority) override;
+std::size_t home_node(WorkerId worker) const override { return engine_.paths().nearest_ram(workers_.all.at(worker).node); }
+
 
 private:
   double fetch_estimate(DataId data, NodeId node, Estimate estimate) const;
 
-  const Workload& workload_;
-  const Crew& crew_;
+  bool awaits_earlier_write(DataId data, TaskId task);
+
+const Engine& engine_;
+const Workload& workload_;
+  const Workers& workers_;
   const Costs& costs_;
-  const Memory& memory_;
+  const FirstCalls& first_calls_;
+Memory& memory_;
   const Mover& mover_;
   Coherence& coherence_;
   std::uint64_t seed_;
   std::vector<NodeId> worker_nodes_;
   std::vector<double> pessimism_; ///< By source, then destination: StarPU's factor on size / bandwidth.
-  mutable std::vector<double> estimates_;
+  std::map<std::string, std::string> parameters_;
+mutable std::set<std::string> parameters_asked_;
+std::vector<bool> has_ended_;
+std::vector<std::vector<TaskId>> writers_left_; ///< By data, the next one last; made when first needed.
+mutable std::vector<double> estimates_;
   mutable std::vector<std::uint8_t> present_;
 };
 

@@ -2,6 +2,8 @@
 
 #include "replay/tasks/graph/workload.hpp"
 #include "replay/tasks/runtime/schedule.hpp"
+#include "simplatform/engine/engine.hpp"
+#include "replay/run/scenario.hpp"
 
 namespace nodetwin {
 
@@ -10,31 +12,37 @@ using ReplicaId = std::uint32_t;
 
 enum class Urgency : std::uint8_t { None, Idle, Prefetch, Demand };
 
-/// Each device keeps what it could evict in two lists, by last use. The Eviction rule says which goes where.
-enum class Shelf : std::uint8_t { None, First, Last };
+/// A piece of data on one memory node. Only Memory changes it.
+class Replica {
+public:
+  DataId data() const { return data_; }
+  NodeId node() const { return node_; }
+  /// Of the same data.
+  ReplicaId next() const { return next_; }
+  bool is_valid() const { return valid_; }
+  bool is_allocated() const { return allocated_; }
+  bool is_in_flight() const { return in_flight_; }
+  bool is_coming() const { return in_flight_ || requested_; }
 
-/// A piece of data on one memory node.
-struct Replica {
-  DataId data = 0;
-  ReplicaId next = 0; ///< Of the same data.
-  NodeId node = 0;
-  bool valid = false;
-  bool allocated = false;
-  bool in_flight = false;
-  bool staged = false;      ///< Requested, and waiting for a copy to reach RAM first.
-  bool evicting = false;    ///< The only valid copy, on its way back to RAM.
-  bool dispensable = false; ///< First in line for eviction.
-  Urgency requested = Urgency::None;
-  CopyCause cause = CopyCause::Fetch;
-  Shelf shelf = Shelf::None;
-  std::int32_t priority = 0;
-  std::uint32_t ticket = 0; ///< Only a queued request with this ticket still counts.
-  std::uint32_t pins = 0;   ///< Tasks and copies that use it.
-  std::uint32_t wanted = 0; ///< Queued tasks that have prefetched it.
-  ReplicaId older = 0;
-  ReplicaId newer = 0;
+private:
+  friend class Memory;
+  /// Each device keeps what it could evict in two LRU lists. The Eviction rule says which goes where.
+  enum class LruList : std::uint8_t { None, EvictFirst, EvictLast };
 
-  bool is_coming() const { return in_flight || requested != Urgency::None; }
+  DataId data_ = 0;
+  ReplicaId next_ = 0;
+  NodeId node_ = 0;
+  bool valid_ = false;
+  bool allocated_ = false;
+  bool requested_ = false;
+  bool in_flight_ = false;
+  bool evicting_ = false;    ///< The only valid copy, on its way back to RAM.
+  bool dispensable_ = false; ///< First in line for eviction.
+  LruList list_ = LruList::None;
+  std::uint32_t pins_ = 0;   ///< Tasks and copies that use it.
+  std::uint32_t wanted_ = 0; ///< Queued tasks that have prefetched it.
+  ReplicaId older_ = 0;
+  ReplicaId newer_ = 0;
 };
 
 struct DataState {
@@ -43,56 +51,86 @@ struct DataState {
   DataId whole = no_data; ///< For a partial result of a reduction, the data that it adds to.
   std::uint32_t writers = 0;
   std::uint32_t in_flight = 0;
-  std::uint32_t waiter = 0; ///< The head of a list of claims.
   MemoryKind memory = MemoryKind::Pinned;
+  std::optional<NodeId> home{};
 };
 
 /// Which data is where, how full each node is, and what to evict next. RAM has no limit: nothing lies behind it.
+/// Each transition frees a replica that no longer holds anything, and keeps the LRU lists in order.
 class Memory {
 public:
-  /// Puts each piece of data at its home. Fills in `schedule.nodes`, and with `record` its memory changes.
-  Memory(const Platform& platform, const Paths& paths, const Workload& workload, Schedule& schedule, bool record);
+  /// Puts each piece of data at its home. Fills in the summary's nodes, and with `record` the schedule's memory changes.
+  Memory(const Scenario& scenario, const Engine& engine, const Workload& workload, Schedule& schedule);
 
   /// References to data and replicas last until the next add_partial() or get().
-  DataState& data(DataId id) { return data_[id]; }
   const DataState& data(DataId id) const { return data_[id]; }
-  Replica& operator[](ReplicaId id) { return replicas_[id]; }
   const Replica& operator[](ReplicaId id) const { return replicas_[id]; }
-  DataId add_partial(DataId whole);
+  std::uint64_t bytes_of(ReplicaId id) const { return data_[replicas_[id].data_].bytes; }
 
+  DataId add_partial(DataId whole);
   ReplicaId find(DataId data, std::size_t node) const {
     ReplicaId id = data_[data].first;
-    while (id != 0 && replicas_[id].node != node)
-      id = replicas_[id].next;
+    while (id != 0 && replicas_[id].node_ != node)
+      id = replicas_[id].next_;
     return id;
   }
   ReplicaId get(DataId data, NodeId node);
   bool is_valid_elsewhere(ReplicaId id) const;
+  /// Where the data goes when it leaves `node`: its home if that is RAM, else the RAM beside its home or that node.
+  NodeId backing_ram(DataId data, NodeId node) const;
 
   std::size_t node_count() const { return nodes_.size(); }
   std::uint64_t capacity(std::size_t node) const { return nodes_[node].capacity; }
   bool has_room(NodeId node, std::uint64_t bytes) const { return bytes <= nodes_[node].capacity - nodes_[node].used; }
   /// Once the write-backs under way have ended.
-  bool will_have_room(NodeId node, std::uint64_t bytes) const {
-    return bytes <= nodes_[node].capacity - nodes_[node].used + nodes_[node].evicting;
-  }
+  bool will_have_room(NodeId node, std::uint64_t bytes) const { return bytes <= nodes_[node].capacity - nodes_[node].used + nodes_[node].evicting; }
 
   /// Returns whether the node has never been this full.
   bool allocate(ReplicaId id);
   void change_scratch(NodeId node, std::int64_t bytes) { account(node, no_data, bytes); }
-  void set_evicting(ReplicaId id, bool evicting);
-  /// To be called after any change to a replica: frees it if it holds nothing, and files it for eviction.
-  void refile(ReplicaId id);
+
+  /// A task is about to use it, so it stays.
+  void pin(ReplicaId id);
+  void unpin(ReplicaId id);
+  /// A task starts on it.
+  void validate(ReplicaId id) { replicas_[id].valid_ = true; }
+  void invalidate(ReplicaId id);
+  void start_write(DataId data) { ++data_[data].writers; }
+  void end_write(DataId data) { --data_[data].writers; }
+
+  /// A queued task has prefetched it, or no longer needs it.
+  void want(ReplicaId id);
+  void stop_wanting(ReplicaId id);
+
+  void set_requested(ReplicaId id, bool is_requested) { replicas_[id].requested_ = is_requested; }
+  void start_copy(ReplicaId source, ReplicaId target);
+  /// Calls `changed` with each node on which something may have become evictable.
+  template <class Changed> void end_copy(ReplicaId source, ReplicaId target, const Changed& changed) {
+    Replica& arrived = replicas_[target];
+    arrived.in_flight_ = false;
+    arrived.valid_ = true;
+    --replicas_[source].pins_;
+    --data_[arrived.data_].in_flight;
+    for (ReplicaId id = data_[arrived.data_].first; id != 0; id = replicas_[id].next_)
+      if (id == target || id == source || replicas_[id].evicting_) {
+        set_evicting(id, false);
+        update(id);
+        changed(replicas_[id].node_);
+      }
+  }
+
   /// What to evict next, or 0. Only a demand evicts what a queued task wants.
   ReplicaId victim(NodeId node, Urgency urgency);
-  void drop(ReplicaId id);
+  /// For one that is valid elsewhere.
+  void evict(ReplicaId id);
+  /// For the only valid one, which is evicted once it is written back.
+  void start_eviction(ReplicaId id);
+  void evict_first(DataId data);
   void set_eviction(Eviction eviction);
 
-  /// The time at which changes are recorded.
-  double now = 0;
-
 private:
-  struct List {
+  using LruList = Replica::LruList;
+  struct ListEnds {
     ReplicaId oldest = 0;
     ReplicaId newest = 0;
   };
@@ -101,14 +139,19 @@ private:
     std::uint64_t used = 0;
     std::uint64_t evicting = 0;
     bool is_ram = false;
-    std::array<List, 2> lists{};
+    std::array<ListEnds, 2> lists{};
 
-    List& list(Shelf shelf) { return lists.at(shelf == Shelf::First ? 0 : 1); }
+    ListEnds& ends(LruList list) { return lists.at(list == LruList::EvictFirst ? 0 : 1); }
   };
 
+  void place_at_home(DataId data, NodeId home, bool is_resident);
   bool account(NodeId node, DataId data, std::int64_t bytes);
+  void set_evicting(ReplicaId id, bool evicting);
+  void update(ReplicaId id);
+  LruList list_for(ReplicaId id) const;
   void unlist(Replica& replica);
 
+  const Engine& engine_;
   Schedule& schedule_;
   bool record_;
   Eviction eviction_ = Eviction::CleanFirst;

@@ -16,10 +16,8 @@ constexpr std::size_t rank_of(Urgency urgency) {
 
 } // namespace
 
-Mover::Mover(Engine& engine, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
-             std::function<void(DataId)> arrived)
-    : engine_(engine), paths_(engine.paths()), memory_(memory), overheads_(overheads), schedule_(schedule),
-      record_(record), arrived_(std::move(arrived)), lanes_(paths_.all().size()), nodes_(paths_.nodes().size()),
+Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule, std::function<void(DataId)> arrived)
+: engine_(engine), paths_(engine.paths()), memory_(memory), scenario_(scenario), schedule_(schedule), traffic_(paths_), arrived_(std::move(arrived)), lanes_(paths_.all().size()), nodes_(paths_.nodes().size()),
       changed_lanes_(lanes_.size()), changed_nodes_(nodes_.size()) {
   for (NodeId src = 0; src < nodes_.size(); ++src)
     for (NodeId dst = 0; dst < nodes_.size(); ++dst)
@@ -27,20 +25,20 @@ Mover::Mover(Engine& engine, Memory& memory, const Overheads& overheads, Schedul
         lines_.emplace_back(never, 0);
       else
         lines_.emplace_back(paths_.latency_s(src, dst), 1 / paths_.bandwidth_Bps(src, dst));
-  for (std::size_t node = 1; node < nodes_.size(); ++node)
-    nodes_[node].seconds_per_byte = line(0, node).second;
+  for (NodeId node = 1; node < nodes_.size(); ++node)
+nodes_[node].seconds_per_byte = line(is_device(paths_.kind(node)) ? paths_.nearest_ram(node) : 0, node).second;
 }
 
 ReplicaId Mover::source(DataId data, NodeId node) const {
   const auto bytes = static_cast<double>(memory_.data(data).bytes);
   ReplicaId best = 0;
   std::pair<double, std::size_t> best_cost{never, nodes_.size()};
-  for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next) {
+  for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next()) {
     const Replica& replica = memory_[id];
-    if (!replica.valid || replica.node == node)
+    if (!replica.is_valid() || replica.node() == node)
       continue;
-    const auto& [latency_s, seconds_per_byte] = line(replica.node, node);
-    if (const std::pair<double, std::size_t> cost{latency_s + bytes * seconds_per_byte, replica.node}; cost < best_cost)
+    const auto& [latency_s, seconds_per_byte] = line(replica.node(), node);
+    if (const std::pair<double, std::size_t> cost{latency_s + bytes * seconds_per_byte, replica.node()}; cost < best_cost)
       std::tie(best, best_cost) = std::pair(id, cost);
   }
   return best;
@@ -51,50 +49,47 @@ double Mover::backlog_s(std::size_t node) const {
 }
 
 void Mover::request(ReplicaId id, const Reason& reason) {
-  Replica& replica = memory_[id];
-  const DataState& data = memory_.data(replica.data);
-  if (replica.valid || replica.in_flight || data.writers > 0 ||
-      std::pair(replica.requested, replica.priority) >= std::pair(reason.urgency, reason.priority))
+  const Replica& replica = memory_[id];
+  Request& request = grown_to(requests_, id);
+  const bool is_more_pressing = std::pair(reason.urgency, reason.priority) > std::pair(request.urgency, request.priority);
+  if (replica.is_valid() || replica.is_in_flight() || memory_.data(replica.data()).writers > 0 || !is_more_pressing)
     return;
-  if (replica.requested == Urgency::None)
-    nodes_[replica.node].coming_bytes += static_cast<double>(data.bytes);
-  replica.requested = reason.urgency;
-  replica.cause = reason.cause;
-  replica.priority = reason.priority;
+  if (request.urgency == Urgency::None)
+    nodes_[replica.node()].coming_bytes += static_cast<double>(memory_.bytes_of(id));
+  memory_.set_requested(id, true);
+  request.urgency = reason.urgency;
+  request.cause = reason.cause;
+  request.priority = reason.priority;
   route(id, reason.issue);
 }
 
 void Mover::cancel(ReplicaId id) {
-  Replica& replica = memory_[id];
-  if (replica.requested == Urgency::None)
+  if (!memory_[id].is_coming() || memory_[id].is_in_flight())
     return;
-  nodes_[replica.node].coming_bytes -= static_cast<double>(memory_.data(replica.data).bytes);
-  replica.requested = Urgency::None;
-  replica.staged = false;
-  ++replica.ticket;
+  nodes_[memory_[id].node()].coming_bytes -= static_cast<double>(memory_.bytes_of(id));
+  memory_.set_requested(id, false);
+  requests_[id].urgency = Urgency::None;
+  requests_[id].is_staged = false;
+  ++requests_[id].ticket;
 }
 
+/// Queues the request on the last hop whose source is valid, or asks for that source first.
 void Mover::route(ReplicaId id, const Issue& issue) {
-  Replica& replica = memory_[id];
-  const ReplicaId from = source(replica.data, replica.node);
+  const DataId data = memory_[id].data();
+  const NodeId node = memory_[id].node();
+  const ReplicaId from = source(data, node);
   if (from == 0)
     return cancel(id);
-  paths_.require_route(memory_[from].node, replica.node);
-  const std::span<const std::uint32_t> hops = paths_.hops(memory_[from].node, replica.node);
-  ++replica.ticket;
-  std::uint32_t path = hops.front();
-  replica.staged = hops.size() > 1;
-  if (replica.staged) {
-    const Reason reason{replica.requested, replica.cause, replica.priority, issue};
-    const ReplicaId stage = memory_.get(replica.data, paths_.all()[path].dst);
-    if (!memory_[stage].valid)
-      return request(stage, reason);
-    memory_[id].staged = false;
-    path = hops.back();
-  }
-  const Replica& routed = memory_[id];
-  lanes_[path].queues.at(rank_of(routed.requested)).push({routed.priority, id, routed.ticket, ++requests_made_, issue});
-  changed_lanes_.add(path);
+  paths_.require_route(memory_[from].node(), node);
+  const std::span<const PathId> hops = paths_.hops(memory_[from].node(), node);
+  const ReplicaId stage = hops.size() > 1 ? memory_.get(data, paths_.path(hops.back()).src) : from;
+  Request& wanted = requests_[id];
+  ++wanted.ticket;
+  wanted.is_staged = !memory_[stage].is_valid();
+  if (wanted.is_staged)
+    return request(stage, {wanted.urgency, wanted.cause, wanted.priority, issue});
+  lanes_[hops.back()].queues.at(rank_of(wanted.urgency)).push({wanted.priority, id, wanted.ticket, ++requests_made_, issue});
+  changed_lanes_.add(hops.back());
 }
 
 bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
@@ -103,21 +98,20 @@ bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
     if (victim == 0)
       return false;
     if (memory_.is_valid_elsewhere(victim)) {
-      memory_.drop(victim);
+      memory_.evict(victim);
       continue;
     }
-    memory_[victim].dispensable = true;
-    memory_.set_evicting(victim, true);
-    memory_.refile(victim);
-    request(memory_.get(memory_[victim].data, 0), {Urgency::Demand, CopyCause::WriteBack});
+    memory_.start_eviction(victim);
+    const DataId data = memory_[victim].data();
+    request(memory_.get(data, memory_.backing_ram(data, node)), {Urgency::Demand, CopyCause::WriteBack});
   }
   return memory_.has_room(node, bytes);
 }
 
 void Mover::allocate(ReplicaId id) {
-  const NodeId node = memory_[id].node;
+  const NodeId node = memory_[id].node();
   if (memory_.allocate(id) && is_device(paths_.kind(node)))
-    nodes_[node].allocated_by_s = std::max(nodes_[node].allocated_by_s, engine_.now()) + overheads_.allocate_s;
+    nodes_[node].allocated_by_s = std::max(nodes_[node].allocated_by_s, engine_.now()) + scenario_.kernels.overheads.allocate_s;
 }
 
 void Mover::room_changed(NodeId node) {
@@ -151,16 +145,17 @@ bool Mover::start_next(std::uint32_t path) {
       return false;
     const Entry entry = queue.top();
     const Replica replica = memory_[entry.replica];
-    const ReplicaId from = memory_.find(replica.data, paths_.all()[path].src);
-    if (entry.ticket != replica.ticket || !memory_[from].valid) {
+const bool still_counts = entry.ticket == requests_[entry.replica].ticket;
+    const ReplicaId from = memory_.find(replica.data(), paths_.all()[path].src);
+    if (!still_counts || !memory_[from].is_valid()) {
       queue.pop();
-      if (entry.ticket == replica.ticket)
+      if (still_counts)
         route(entry.replica, entry.issue);
       return true;
     }
-    if (!replica.allocated) {
-      Node& node = nodes_[replica.node];
-      if (node.held || !make_room(replica.node, memory_.data(replica.data).bytes, urgency)) {
+    if (!replica.is_allocated()) {
+      Node& node = nodes_[replica.node()];
+      if (node.held || !make_room(replica.node(), memory_.data(replica.data()).bytes, urgency)) {
         if (!std::exchange(lane.lacks_room, true))
           node.lanes_lacking_room.push_back(path);
         return false;
@@ -174,91 +169,64 @@ bool Mover::start_next(std::uint32_t path) {
   return false;
 }
 
-void Mover::start(std::uint32_t path, ReplicaId source, const Entry& entry) {
-  Replica& replica = memory_[entry.replica];
-  DataState& data = memory_.data(replica.data);
-  replica.requested = Urgency::None;
-  replica.in_flight = true;
-  ++replica.ticket;
-  ++data.in_flight;
+void Mover::start(PathId path, ReplicaId source, const Entry& entry) {
+  const Replica& replica = memory_[entry.replica];
+  const DataState& data = memory_.data(replica.data());
+  requests_[entry.replica].urgency = Urgency::None;
+  ++requests_[entry.replica].ticket;
   ++lanes_[path].in_flight;
-  ++memory_[source].pins;
-  memory_.refile(source);
+  memory_.start_copy(source, entry.replica);
 
-  const CopyRequest copy{memory_[source].node, replica.node,           data.bytes, data.memory, entry.issue.at_s,
-                         entry.issue.stream,   entry.issue.handed_over};
-  const auto done = [this, source, path, id = entry.replica](const CopyTimes& times) {
-    arrive(source, id, path, times);
-  };
-  const double start_s = std::max(engine_.now(), nodes_[replica.node].allocated_by_s) + overheads_.copy_s;
+  const Issue& issue = entry.issue;
+  const CopyRequest copy{memory_[source].node(), replica.node(), data.bytes, data.memory, issue.at_s, issue.stream, issue.handed_over};
+  const std::uint32_t transfer = transfers_.put({source, entry.replica, path, copy});
+  const double start_s = std::max(engine_.now(), nodes_[replica.node()].allocated_by_s) + scenario_.kernels.overheads.copy_s;
   if (start_s > engine_.now())
-    engine_.at(start_s, [this, copy, done] { engine_.copy(copy, done); });
+    engine_.at(start_s, [this, transfer] { launch(transfer); });
   else
-    engine_.copy(copy, done);
+    launch(transfer);
 }
 
-void Mover::arrive(ReplicaId source, ReplicaId id, PathId path, const CopyTimes& hop) {
+void Mover::launch(std::uint32_t transfer) {
+  engine_.copy(transfers_[transfer].request, [this, transfer](const CopyTimes& times) { arrive(transfers_.take(transfer), times); });
+}
+
+void Mover::arrive(const Transfer& transfer, const CopyTimes& times) {
   if (closed_)
     return;
-  memory_.now = hop.end_s;
-  const DataId data = memory_[id].data;
-  account(memory_[id], path, hop);
-  memory_[id].in_flight = false;
-  memory_[id].valid = true;
-  --memory_[source].pins;
-  --memory_.data(data).in_flight;
-  --lanes_[path].in_flight;
-  changed_lanes_.add(path);
-  for (ReplicaId other = memory_.data(data).first; other != 0; other = memory_[other].next) {
-    if (other == id || other == source || memory_[other].evicting) {
-      memory_.set_evicting(other, false);
-      memory_.refile(other);
-      room_changed(memory_[other].node);
-    }
-    if (memory_[other].staged)
+  account(transfer, times);
+  --lanes_[transfer.path].in_flight;
+  changed_lanes_.add(transfer.path);
+  memory_.end_copy(transfer.source, transfer.target, [this](NodeId node) { room_changed(node); });
+  const DataId data = memory_[transfer.target].data();
+  for (ReplicaId other = memory_.data(data).first; other != 0; other = memory_[other].next())
+    if (memory_[other].is_coming() && requests_[other].is_staged)
       route(other, {});
-  }
   arrived_(data);
 }
 
-void Mover::account(const Replica& replica, PathId path, const CopyTimes& hop) {
-  Lane& lane = lanes_[path];
-  ++lane.use.transfers;
-  lane.use.bytes += memory_.data(replica.data).bytes;
-  lane.use.busy_s += hop.end_s - std::max(hop.start_s, lane.busy_until_s);
-  lane.busy_until_s = hop.end_s;
-
-  Node& node = nodes_[replica.node];
-  const auto bytes = static_cast<double>(memory_.data(replica.data).bytes);
+void Mover::account(const Transfer& transfer, const CopyTimes& times) {
+  const CopyRequest& copy = transfer.request;
+  traffic_.add(transfer.path, copy, times);
+  Node& node = nodes_[copy.dst];
+  const auto bytes = static_cast<double>(copy.bytes);
   node.coming_bytes -= bytes;
   // Large copies say more about the rate than small ones.
   const double weight = 0.1 * bytes / (bytes + 1e6);
-  node.seconds_per_byte += weight * ((hop.end_s - hop.start_s) / std::max(bytes, 1.0) - node.seconds_per_byte);
-
-  if (!record_)
+  node.seconds_per_byte += weight * ((times.end_s - times.start_s) / std::max(bytes, 1.0) - node.seconds_per_byte);
+  if (!scenario_.options.record)
     return;
-  const DataId whole = memory_.data(replica.data).whole;
-  schedule_.transfers.push_back({whole != no_data ? whole : replica.data, paths_.all()[path].src, replica.node,
-                                 replica.cause, whole != no_data, hop.start_s, hop.end_s});
+  const DataId data = memory_[transfer.target].data();
+  const DataId whole = memory_.data(data).whole;
+  const bool is_partial = whole != no_data;
+  schedule_.transfers.push_back({is_partial ? whole : data, copy.src, copy.dst, requests_[transfer.target].cause, is_partial, times.start_s, times.end_s});
 }
 
-void Mover::close(const Platform& platform) {
-  closed_ = true;
-  std::map<std::uint32_t, std::uint64_t> link_bytes;
-  for (std::size_t id = 0; id < lanes_.size(); ++id) {
-    PathUse use = lanes_[id].use;
-    if (use.transfers == 0)
-      continue;
-    const Path& path = paths_.all()[id];
-    std::tie(use.src, use.dst) = std::pair(path.src, path.dst);
-    schedule_.paths.push_back(use);
-    schedule_.transfer_count += use.transfers;
-    schedule_.bytes_moved += use.bytes;
-    for (const std::uint32_t link : path.links)
-      link_bytes[link] += use.bytes;
-  }
-  for (const auto& [link, bytes] : link_bytes)
-    schedule_.links.push_back({platform.links[link].name, bytes});
+void Mover::close() {
+  if (std::exchange(closed_, true))
+    return;
+  traffic_.summarise(scenario_, schedule_.summary);
+  schedule_.pageable_bound_s = traffic_.pageable_bound_s();
 }
 
 } // namespace nodetwin

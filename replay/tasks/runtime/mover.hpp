@@ -4,6 +4,7 @@
 #include "replay/tasks/runtime/worklist.hpp"
 #include "simplatform/engine/engine.hpp"
 #include "simplatform/model/kernels.hpp"
+#include "replay/run/traffic.hpp"
 
 #include <queue>
 
@@ -21,8 +22,7 @@ struct Issue {
 class Mover {
 public:
   /// `arrived` is called when a copy of the data has ended, and must lead to a call of pump().
-  Mover(Engine& engine, Memory& memory, const Overheads& overheads, Schedule& schedule, bool record,
-        std::function<void(DataId)> arrived);
+  Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule, std::function<void(DataId)> arrived);
 
   struct Reason {
     Urgency urgency = Urgency::Demand;
@@ -33,6 +33,8 @@ public:
   /// Does nothing while the data is being written, or if it has no valid copy.
   void request(ReplicaId id, const Reason& reason);
   void cancel(ReplicaId id);
+/// Of a replica that is coming.
+CopyCause cause(ReplicaId id) const { return requests_[id].cause; }
 
   /// Evicts for `bytes`, and returns whether they are free now.
   bool make_room(NodeId node, std::uint64_t bytes, Urgency urgency);
@@ -46,8 +48,8 @@ public:
 
   /// Starts the copies that can start. Returns whether there was anything to look at.
   bool pump();
-  /// Ignores the copies still under way, and fills in the schedule's paths and links.
-  void close(const Platform& platform);
+  /// Ignores the copies still under way, and fills in the summary's paths and links.
+  void close();
 
   /// The valid replica with the cheapest copy to `node`; 0 if there is none.
   ReplicaId source(DataId data, NodeId node) const;
@@ -58,7 +60,21 @@ public:
   double backlog_s(std::size_t node) const;
 
 private:
-  struct Entry {
+  /// Why a replica is wanted, until its copy starts.
+  struct Request {
+    Urgency urgency = Urgency::None;
+    CopyCause cause = CopyCause::Fetch;
+    bool is_staged = false; ///< It waits for a copy to reach RAM first.
+    std::int32_t priority = 0;
+    std::uint32_t ticket = 0; ///< Only a queued entry with this ticket still counts.
+  };
+  struct Transfer {
+    ReplicaId source;
+    ReplicaId target;
+    PathId path;
+    CopyRequest request;
+  };
+struct Entry {
     std::int32_t priority;
     ReplicaId replica;
     std::uint32_t ticket;
@@ -73,8 +89,7 @@ private:
     std::array<std::priority_queue<Entry>, 3> queues{}; ///< Idle, Prefetch, Demand.
     std::size_t in_flight = 0;
     bool lacks_room = false;
-    PathUse use{};
-    double busy_until_s = 0;
+    
   };
   struct Node {
     bool held = false;
@@ -87,17 +102,20 @@ private:
   void route(ReplicaId id, const Issue& issue);
   bool start_next(std::uint32_t path);
   void start(std::uint32_t path, ReplicaId source, const Entry& entry);
-  void arrive(ReplicaId source, ReplicaId id, PathId path, const CopyTimes& times);
-  void account(const Replica& replica, PathId path, const CopyTimes& times);
+  void launch(std::uint32_t transfer);
+void arrive(const Transfer& transfer, const CopyTimes& times);
+void account(const Transfer& transfer, const CopyTimes& times);
 
-  Engine& engine_;
+Engine& engine_;
   const Paths& paths_;
   Memory& memory_;
-  Overheads overheads_;
-  Schedule& schedule_;
-  bool record_;
+  const Scenario& scenario_;
+Schedule& schedule_;
+Traffic traffic_;
+std::vector<Request> requests_; ///< By replica.
   std::function<void(DataId)> arrived_;
-  std::vector<Lane> lanes_;
+  Slots<Transfer> transfers_;
+std::vector<Lane> lanes_;
   std::vector<Node> nodes_;
   std::vector<std::pair<double, double>> lines_;
   Worklist changed_lanes_;

@@ -6,17 +6,17 @@
 
 namespace nodetwin {
 
-Plan recorded_plan(const Workload& workload, const Crew& crew) {
+Plan recorded_plan(const Workload& workload, const Workers& workers) {
   if (!workload.recording)
     throw InputError({workload.source}, "--scheduler recorded needs a trace (tasks.rec); for tasks that name their "
                                         "worker with \"on\", use --scheduler given");
   const Recording& recording = *workload.recording;
-  const std::size_t cores = crew.workers.size() - crew.devices;
-  if (recording.cores > cores || recording.devices > crew.devices)
+  const std::size_t cores = workers.all.size() - workers.devices;
+  if (recording.cores > cores || recording.devices > workers.devices)
     throw InputError({workload.source},
                      fmt::format("the trace ran on {} cores and {} devices, and this run has {} and {}; choose a "
                                  "--scheduler other than recorded",
-                                 recording.cores, recording.devices, cores, crew.devices));
+                                 recording.cores, recording.devices, cores, workers.devices));
   // Clocks can put a task's start before its predecessor's; such an order would never run.
   std::vector<double> starts(workload.tasks.size(), 0);
   Plan plan;
@@ -26,7 +26,7 @@ Plan recorded_plan(const Workload& workload, const Crew& crew) {
     for (const TaskId before : workload.predecessors[task])
       starts[task] = std::max(starts[task], starts[before]);
     if (workload.tasks[task].kind == TaskKind::Compute)
-      plan.push_back({task, static_cast<WorkerId>(run.on_device ? run.index : crew.devices + run.index)});
+      plan.push_back({task, static_cast<WorkerId>(run.on_device ? run.index : workers.devices + run.index)});
   }
   std::ranges::stable_sort(plan, {}, [&](const Placement& step) { return starts[step.task]; });
   return plan;

@@ -1,15 +1,13 @@
 #pragma once
 
+#include "replay/run/scenario.hpp"
 #include "replay/tasks/graph/workload.hpp"
-#include "replay/tasks/runtime/options.hpp"
 #include "replay/tasks/runtime/schedule.hpp"
-#include "simplatform/model/kernels.hpp"
 
 namespace nodetwin {
 
-/// Runs the workload on the platform, which must be valid.
+/// Runs the workload on a valid platform. The scenario's settings must have been applied.
 /// Throws NotCalibratedError for a task without a model, InputError for one that cannot run or for a stalled run.
-Schedule replay(const Platform& platform, const KernelModels& kernels, const Workload& workload,
-                const ReplayOptions& options);
+Schedule replay(const Scenario& scenario, const Workload& workload);
 
 } // namespace nodetwin

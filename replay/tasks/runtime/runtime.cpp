@@ -9,27 +9,19 @@
 
 namespace nodetwin {
 
-Runtime::Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
-                 const Costs& costs, const ReplayOptions& options, Engine& engine, Schedule& schedule)
-    : platform_(platform), overheads_(overheads), workload_(workload), crew_(crew), costs_(costs), engine_(engine),
-      schedule_(schedule), memory_(platform, engine.paths(), workload, schedule, options.record),
-      mover_(engine, memory_, overheads, schedule, options.record,
-             [this](DataId data) {
-               coherence_.data_changed(data);
-               settle();
-             }),
-      coherence_(workload, memory_, mover_),
-      machine_(engine, workload, crew, costs, memory_, mover_, coherence_, options.seed.value_or(0)), locks_(workload),
+Runtime::Runtime(const Scenario& scenario, const Workload& workload, const Workers& workers, const Costs& costs, Engine& engine, Schedule& schedule)
+: overheads_(scenario.kernels.overheads), workload_(workload), workers_(workers), costs_(costs), engine_(engine), schedule_(schedule),
+first_calls_(workload, workers, costs), memory_(scenario, engine, workload, schedule),
+mover_(scenario, engine, memory_, schedule, [this](DataId data) { coherence_.data_changed(data); settle(); }),
+coherence_(workload, memory_, mover_), machine_(engine, workload, workers, costs, first_calls_, memory_, mover_, coherence_, scenario.options.seed.value_or(0)), locks_(workload),
       unmet_(workload.tasks.size()), stages_(workload.tasks.size(), Stage::Waiting), tasks_left_(workload.tasks.size()),
-      pipelines_(crew.workers.size()), called_(crew.workers.size()), offered_groups_(costs.group_count(), 0),
-      kernels_called_(workload.kernels.size() * (crew.devices + 1), false) {
-  schedule.workers = crew.workers;
-  schedule.worker_use.resize(crew.workers.size());
+      pipelines_(workers.all.size()), called_(workers.all.size()), offered_groups_(costs.group_count(), 0){
+  schedule.workers = workers.all;
+  
   schedule.runs.resize(workload.tasks.size());
-  for (boost::dynamic_bitset<>& workers : hungry_)
-    workers.resize(crew.workers.size());
-  hungry_[0].set();
-  for (std::size_t device = 0; device < crew.devices; ++device)
+  for (boost::dynamic_bitset<>& holding : with_room_) holding.resize(workers.all.size());
+  with_room_[0].set();
+  for (std::size_t device = 0; device < workers.devices; ++device)
     pipelines_[device].depth = 2;
   resolve_copy_targets();
 }
@@ -53,7 +45,7 @@ void Runtime::resolve_copy_targets() {
     }
     if (const std::uint64_t bytes = workload_.data[workload_.accesses[id].front().data].bytes;
         bytes > memory_.capacity(target))
-      fail(id, fmt::format("its {} do not fit in the memory of {}", format_bytes(bytes), schedule_.nodes[target].name));
+      fail(id, fmt::format("its {} do not fit in the memory of {}", format_bytes(bytes), schedule_.summary.nodes[target].name));
   }
 }
 
@@ -79,7 +71,7 @@ void Runtime::run(Scheduler& scheduler) {
       fail(task,
            fmt::format("the run stalled at {} with this task ready and {} tasks left; the scheduler {} never gave "
                        "it to a worker that could start it",
-                       format_seconds(engine_.now()), tasks_left_, quote(schedule_.scheduler)));
+                       format_seconds(engine_.now()), tasks_left_, quote(schedule_.summary.scheduler)));
 }
 
 /// Does everything that takes no time.
@@ -100,14 +92,13 @@ void Runtime::settle() {
     coherence_.settle();
   } while (!released_.empty() || !woken.empty());
   if (tasks_left_ == 0)
-    mover_.close(platform_);
+    mover_.close();
 }
 
 void Runtime::release(TaskId task) {
-  if (schedule_.runs[task].ready_s <= memory_.now)
+  if (schedule_.runs[task].ready_s <= engine_.now())
     return make_ready(task);
   engine_.at(schedule_.runs[task].ready_s, [this, task] {
-    memory_.now = engine_.now();
     make_ready(task);
     settle();
   });
@@ -128,7 +119,7 @@ void Runtime::make_ready(TaskId id) {
   const Task& task = workload_.tasks[id];
   TaskRun& run = schedule_.runs[id];
   const Issue issue = task.stream != 0 ? Issue{run.ready_s, task.stream, is_handed_over(id)} : Issue{};
-  run.ready_s = run.taken_s = run.start_s = memory_.now;
+  run.ready_s = run.taken_s = run.start_s = engine_.now();
   switch (task.kind) {
   case TaskKind::Compute:
     if (locks_when_taken_ || locks_.join(id))
@@ -136,13 +127,13 @@ void Runtime::make_ready(TaskId id) {
     break;
   case TaskKind::Copy:
   case TaskKind::Merge:
-    unassigned_claims_[id] = coherence_.claim(id, task.kind == TaskKind::Copy ? copy_targets_[task.on] : NodeId{0},
+    unassigned_claims_[id] = coherence_.claim(id, task.kind == TaskKind::Copy ? copy_targets_[task.on] : memory_.backing_ram(workload_.accesses[id].front().data, 0),
                                               static_cast<std::uint32_t>(pipelines_.size() + id), issue);
     advance_unassigned(id);
     break;
   case TaskKind::WontUse:
     for (const Access& access : workload_.accesses[id]) {
-      coherence_.evict_first(access.data);
+      memory_.evict_first(access.data);
       coherence_.write_back_when_idle(access.data);
     }
     [[fallthrough]];
@@ -158,13 +149,14 @@ void Runtime::advance_unassigned(TaskId task) {
   coherence_.begin(claim->second);
   coherence_.release(claim->second);
   unassigned_claims_.erase(claim);
-  schedule_.makespan_s = memory_.now;
+  schedule_.summary.makespan_s = engine_.now();
   end(task);
 }
 
 void Runtime::end(TaskId task) {
-  schedule_.runs[task].end_s = memory_.now;
+  schedule_.runs[task].end_s = engine_.now();
   stages_[task] = Stage::Ended;
+machine_.task_ended(task);
   --tasks_left_;
   for (const TaskId after : workload_.successors[task])
     if (--unmet_[after] == 0)
@@ -192,7 +184,7 @@ void Runtime::push(TaskId task) {
 void Runtime::offer_to(const boost::dynamic_bitset<>& workers, std::size_t first, std::size_t end) {
   for (std::size_t worker = first == 0 ? workers.find_first() : workers.find_next(first - 1);
        pushed_ > 0 && worker < end; worker = workers.find_next(worker))
-    if (offered_groups_[crew_.workers[worker].group] != 0)
+    if (offered_groups_[workers_.all[worker].group] != 0)
       take(static_cast<WorkerId>(worker));
 }
 
@@ -201,9 +193,9 @@ void Runtime::offer_to(const boost::dynamic_bitset<>& workers, std::size_t first
 void Runtime::offer_tasks() {
   released_by_ = no_worker;
   if (offered_) {
-    offer_to(hungry_[0], crew_.devices, pipelines_.size());
-    offer_to(hungry_[0], 0, crew_.devices);
-    offer_to(hungry_[1], 0, crew_.devices);
+    offer_to(with_room_[0], workers_.devices, pipelines_.size());
+    offer_to(with_room_[0], 0, workers_.devices);
+    offer_to(with_room_[1], 0, workers_.devices);
     offered_ = false;
     std::ranges::fill(offered_groups_, 0);
   }
@@ -213,10 +205,10 @@ void Runtime::offer_tasks() {
   });
 }
 
-void Runtime::update_hunger(WorkerId worker) {
+void Runtime::update_room(WorkerId worker) {
   const Pipeline& pipeline = pipelines_[worker];
-  hungry_[0][worker] = pipeline.held == 0;
-  hungry_[1][worker] = pipeline.held == 1 && pipeline.depth > 1;
+  with_room_[0][worker] = pipeline.held == 0;
+  with_room_[1][worker] = pipeline.held == 1 && pipeline.depth > 1;
 }
 
 bool Runtime::take(WorkerId worker) {
@@ -226,16 +218,16 @@ bool Runtime::take(WorkerId worker) {
   if (task == no_task)
     return false;
   if (task >= stages_.size() || stages_[task] != Stage::Pushed)
-    throw InputError(fmt::format("the scheduler gave {} a task that is not waiting", crew_.workers[worker].name));
+    throw InputError(fmt::format("the scheduler gave {} a task that is not waiting", workers_.all[worker].name));
   if (costs_.duration(task, worker) == never)
-    fail(task, fmt::format("the scheduler gave it to {}, which cannot run it", crew_.workers[worker].name));
+    fail(task, fmt::format("the scheduler gave it to {}, which cannot run it", workers_.all[worker].name));
   --pushed_;
   stages_[task] = Stage::Taken;
   schedule_.runs[task].worker = worker;
-  schedule_.runs[task].taken_s = memory_.now;
+  schedule_.runs[task].taken_s = engine_.now();
   Pipeline& pipeline = pipelines_[worker];
   pipeline.slots.at(pipeline.held++) = {task};
-  update_hunger(worker);
+  update_room(worker);
   if (locks_when_taken_)
     locks_.join(task);
   advance(worker);
@@ -250,7 +242,7 @@ void Runtime::advance(WorkerId worker) {
       continue;
     if (!locks_.is_first(slot.task))
       break;
-    slot.claim = coherence_.claim(slot.task, crew_.workers[worker].node, worker);
+    slot.claim = coherence_.claim(slot.task, workers_.all[worker].node, worker);
   }
   const ClaimId first = pipeline.slots[0].claim;
   if (!pipeline.running && first != 0 && coherence_.is_ready(first))
@@ -258,35 +250,27 @@ void Runtime::advance(WorkerId worker) {
 }
 
 void Runtime::start(WorkerId id) {
-  const Worker& worker = crew_.workers[id];
+  const Worker& worker = workers_.all[id];
   const auto [task, claim] = pipelines_[id].slots[0];
   pipelines_[id].running = true;
   coherence_.begin(claim);
-  double seconds = costs_.actual(task, worker.group);
-  if (const Prediction* model = costs_.prediction(task, worker.group)) {
-    const std::size_t kernel = workload_.types[workload_.tasks[task].type].kernel;
-    const std::size_t call = kernel * (crew_.devices + 1) + std::min<std::size_t>(id, crew_.devices);
-    if (!kernels_called_[call])
-      seconds += model->first_call_s;
-    kernels_called_[call] = true;
-  }
-  const double start_s = memory_.now + (worker.is_device ? overheads_.gpu_task_s : overheads_.cpu_task_s);
+  const double first_call_s = first_calls_.pay(task, id);
+const double seconds = costs_.actual(task, worker.group) + first_call_s;
+const double start_s = engine_.now() + (worker.is_device ? overheads_.gpu_task_s : overheads_.cpu_task_s);
   schedule_.runs[task].start_s = start_s;
+schedule_.runs[task].first_call_s = static_cast<float>(first_call_s);
   scheduler_->started(task, id);
   engine_.at(start_s + seconds, [this, id] { finish(id); });
 }
 
 void Runtime::finish(WorkerId worker) {
-  schedule_.makespan_s = memory_.now = engine_.now();
+  schedule_.summary.makespan_s = engine_.now();
   Pipeline& pipeline = pipelines_[worker];
   const auto [task, claim] = pipeline.slots[0];
   pipeline.slots = {pipeline.slots[1], {}};
   --pipeline.held;
   pipeline.running = false;
-  update_hunger(worker);
-  ++schedule_.worker_use[worker].tasks;
-  schedule_.worker_use[worker].busy_s += memory_.now - schedule_.runs[task].start_s;
-
+  update_room(worker);
   coherence_.release(claim);
   scheduler_->finished(task, worker);
   end(task);

@@ -10,11 +10,10 @@ namespace nodetwin {
 /// Takes tasks from submission to their end: releases them to the scheduler, and drives the workers.
 class Runtime {
 public:
-  Runtime(const Platform& platform, const Overheads& overheads, const Workload& workload, const Crew& crew,
-          const Costs& costs, const ReplayOptions& options, Engine& engine, Schedule& schedule);
+  Runtime(const Scenario& scenario, const Workload& workload, const Workers& workers, const Costs& costs, Engine& engine, Schedule& schedule);
 
-  MachineState& machine() { return machine_; }
-  /// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
+MachineView& machine() { return machine_; }
+/// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
   void run(Scheduler& scheduler);
 
 private:
@@ -46,17 +45,18 @@ private:
   void start(WorkerId worker);
   void finish(WorkerId worker);
   void advance_unassigned(TaskId task);
-  void update_hunger(WorkerId worker);
+  void update_room(WorkerId worker);
   [[noreturn]] void fail(TaskId task, const std::string& cause) const;
 
-  const Platform& platform_;
+  
   const Overheads& overheads_;
   const Workload& workload_;
-  const Crew& crew_;
+  const Workers& workers_;
   const Costs& costs_;
   Engine& engine_;
   Schedule& schedule_;
-  Memory memory_;
+  FirstCalls first_calls_;
+Memory memory_;
   Mover mover_;
   Coherence coherence_;
   MachineView machine_;
@@ -73,12 +73,11 @@ private:
   std::unordered_map<TaskId, ClaimId> unassigned_claims_;
 
   std::vector<Pipeline> pipelines_;
-  std::array<boost::dynamic_bitset<>, 2> hungry_; ///< Workers with room, by the number of tasks that they hold.
+  std::array<boost::dynamic_bitset<>, 2> with_room_; ///< Workers that can take a task, by the number of tasks that they hold.
   Worklist called_;                               ///< Workers that should ask the scheduler again.
   std::vector<std::uint8_t> offered_groups_;
   bool offered_ = false;             ///< Whether a task was pushed for any worker at this instant.
   std::size_t pushed_ = 0;           ///< The tasks that the scheduler holds.
-  std::vector<bool> kernels_called_; ///< By kernel, then device; all the cores are one more device.
-};
+  };
 
 } // namespace nodetwin

@@ -174,7 +174,7 @@ private:
 
 std::unique_ptr<Scheduler> make_heft(MachineState& machine) {
   const Plan plan = HeftPlanner(machine).plan();
-  return follow_plan(machine, plan);
+  return follow_plan(machine, plan, Prefetching::Ahead);
 }
 
 } // namespace nodetwin

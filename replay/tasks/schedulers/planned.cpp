@@ -11,8 +11,7 @@ namespace {
 
 class PlanFollower final : public Scheduler {
 public:
-  PlanFollower(MachineState& machine, const Plan& plan)
-      : machine_(machine), queues_(machine.workers().size()), steps_(machine.tasks().size()) {
+  PlanFollower(MachineState& machine, const Plan& plan, Prefetching prefetching) : machine_(machine), prefetching_(prefetching), queues_(machine.workers().size()), steps_(machine.tasks().size()) {
     std::int32_t priority = 0;
     for (const auto& [task, worker] : plan) {
       queues_[worker].push_back(task);
@@ -33,6 +32,10 @@ public:
       return no_task;
     const TaskId task = queue.front();
     queue.pop_front();
+    if (prefetching_ == Prefetching::Ahead && machine_.workers()[worker].is_device)
+      for (std::size_t next = 0; next < std::min(tasks_ahead, queue.size()); ++next)
+        if (const Step& step = steps_[queue[next]]; !step.is_ready)
+          machine_.prefetch_ahead(queue[next], worker, step.priority);
     return task;
   }
 
@@ -45,15 +48,17 @@ private:
     bool is_ready = false;
   };
 
-  MachineState& machine_;
+  static constexpr std::size_t tasks_ahead = 2;
+
+MachineState& machine_;
+Prefetching prefetching_;
   std::vector<std::deque<TaskId>> queues_;
   std::vector<Step> steps_;
 };
 
 } // namespace
 
-std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan) {
-  return std::make_unique<PlanFollower>(machine, plan);
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan, Prefetching prefetching) { return std::make_unique<PlanFollower>(machine, plan, prefetching);
 }
 
 /// The workload's own mapping and order. A task that names no worker goes where the work given so far ends first.
@@ -72,7 +77,7 @@ std::unique_ptr<Scheduler> make_given(MachineState& machine) {
     loads[best] = load_with(best);
     plan.push_back({task, best});
   }
-  return follow_plan(machine, plan);
+  return follow_plan(machine, plan, Prefetching::Ahead);
 }
 
 } // namespace nodetwin

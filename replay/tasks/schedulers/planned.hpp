@@ -14,7 +14,10 @@ struct Placement {
 /// Every task that needs a worker, each after its predecessors.
 using Plan = std::vector<Placement>;
 
-/// Each worker runs its tasks in the plan's order. A ready task's inputs are prefetched, earliest task first.
-std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan);
+enum class Prefetching { WhenReady, Ahead };
+
+/// Each worker runs its tasks in the plan's order. A ready task's inputs are prefetched, earliest task first; `Ahead`
+/// adds those of each device's next few tasks.
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan, Prefetching prefetching);
 
 } // namespace nodetwin

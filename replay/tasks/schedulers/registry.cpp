@@ -2,11 +2,11 @@
 
 #include "replay/tasks/schedulers/policies.hpp"
 #include "simplatform/base/text.hpp"
+#include "replay/tasks/schedulers/plugin.hpp"
 
 #include <fmt/format.h>
 
 #include <array>
-#include <dlfcn.h>
 #include <fmt/ranges.h>
 
 namespace nodetwin {
@@ -28,31 +28,30 @@ constexpr std::array<std::pair<std::string_view, std::unique_ptr<Scheduler> (*)(
         {"given", make_given},
     }};
 
-/// The library stays loaded: the scheduler's code lives in it.
-SchedulerFactory load_scheduler(const std::string& file) {
-  void* library = dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW);
-  if (library == nullptr)
-    throw InputError(fmt::format("cannot load the scheduler: {}", dlerror()));
-  const auto make = reinterpret_cast<Scheduler* (*)(int, MachineState&)>(dlsym(library, "nodetwin_make_scheduler"));
-  if (make == nullptr)
-    throw InputError({file}, "this library has no scheduler; end its source with NODETWIN_SCHEDULER(YourClass)");
-  return [make, file](MachineState& machine) {
-    std::unique_ptr<Scheduler> scheduler(make(scheduler_interface, machine));
-    if (!scheduler)
-      throw InputError({file}, "this scheduler was built for another version of nodetwin; build it again");
-    return scheduler;
-  };
+/// A path may have colons of its own.
+std::string policy_part(const std::string& text) {
+  const std::size_t equals = text.find('=', text.rfind('/') + 1);
+  return equals == std::string::npos ? text : text.substr(0, text.find(':', text.rfind('/') + 1));
 }
 
 } // namespace
 
-SchedulerFactory find_scheduler(const std::string& name) {
+std::string scheduler_file(const std::string& text) {
+  const std::string policy = policy_part(text);
+  return policy.ends_with(".so") || policy.find('/') != std::string::npos ? policy : "";
+}
+
+SchedulerChoice find_scheduler(const std::string& text) {
+  const std::string policy = policy_part(text);
+  SchedulerChoice choice{.parameters = parse_assignments(std::string_view(text).substr(std::min(text.size(), policy.size() + 1)), {"--scheduler " + text})};
   for (const auto& [known, make] : built_in_schedulers)
-    if (equals_ignoring_case(name, known))
-      return make;
-  if (name.ends_with(".so") || name.find('/') != std::string::npos)
-    return load_scheduler(name);
-  throw InputError(fmt::format("unknown scheduler {}; choose {}", quote(name), scheduler_help()));
+    if (equals_ignoring_case(policy, known))
+      choice.make = make;
+  if (!choice.make && !scheduler_file(text).empty())
+    choice.make = load_scheduler(policy);
+  if (!choice.make)
+    throw InputError(fmt::format("unknown scheduler {}; choose {}", quote(policy), scheduler_help()));
+  return choice;
 }
 
 std::vector<std::string> scheduler_names() {
@@ -64,7 +63,7 @@ std::vector<std::string> scheduler_names() {
 }
 
 std::string scheduler_help() {
-  return fmt::format("{}, {} or the path of a .so; the default is {}, and {} for a trace",
+  return fmt::format("{}, {} or the path of a .so, perhaps with :KEY=VALUE; the default is {}, and {} for a trace",
                      fmt::join(scheduler_names(), ", "), recorded_scheduler, default_scheduler, recorded_scheduler);
 }
 

@@ -5,6 +5,7 @@
 #include <functional>
 #include <string_view>
 #include <vector>
+#include <map>
 
 namespace nodetwin {
 
@@ -14,8 +15,15 @@ inline constexpr std::string_view recorded_scheduler = "recorded";
 
 using SchedulerFactory = std::function<std::unique_ptr<Scheduler>(MachineState&)>;
 
-/// By name, or from the shared object at this path. Throws an InputError that lists the names.
-SchedulerFactory find_scheduler(const std::string& name);
+struct SchedulerChoice {
+  SchedulerFactory make{};
+  std::map<std::string, std::string> parameters{};
+};
+
+/// "NAME" or "PATH.so", then perhaps ":KEY=VALUE,...". Throws an InputError that lists the names.
+SchedulerChoice find_scheduler(const std::string& text);
+/// The shared object that the text names; empty for a built-in policy.
+std::string scheduler_file(const std::string& text);
 
 /// The policies that find_scheduler() knows by name.
 std::vector<std::string> scheduler_names();

@@ -7,6 +7,7 @@
 #include <memory>
 #include <span>
 #include <string>
+#include <string_view>
 
 /// All that a scheduling policy needs. A policy outside nodetwin includes this header, links nothing, and is built as
 /// a shared object: `nodetwin replay ... --scheduler ./libmine.so`.
@@ -75,10 +76,26 @@ public:
   virtual double backlog_s(std::size_t node) const = 0;
 
   /// Starts to bring the task's inputs, behind the copies that workers wait for, highest priority first.
-  /// Once for each task.
+  /// A later call for the same task takes its place.
   virtual void prefetch(TaskId task, WorkerId worker, std::int32_t priority) = 0;
   /// Puts the data first in line for eviction from every device.
   virtual void evict_first(DataId data) = 0;
+
+  // Interface 2. New methods go at the end, so that policies built earlier keep working.
+
+  virtual std::string_view task_name(TaskId task) const = 0;
+  /// Empty for a task without a kernel.
+  virtual std::string_view kernel_name(TaskId task) const = 0;
+  /// What the user gave after the policy's name, as in `./mine.so:depth=4`. Ask for each in the constructor: one that
+  /// is given and not asked for is an error.
+  virtual double parameter(const std::string& name, double otherwise) const = 0;
+  virtual std::string parameter_text(const std::string& name, const std::string& otherwise) const = 0;
+  /// What the task would take beyond its duration, because the worker has not called its kernel yet.
+  virtual double first_call_s(TaskId task, WorkerId worker) const = 0;
+  /// prefetch() for a task that is not ready yet: it brings the inputs that no earlier task has still to write.
+  virtual void prefetch_ahead(TaskId task, WorkerId worker, std::int32_t priority) = 0;
+  /// The RAM node beside a device; a core's own.
+  virtual std::size_t home_node(WorkerId worker) const = 0;
 };
 
 /// What leaves a full device first.
@@ -108,8 +125,8 @@ public:
   virtual Eviction eviction() const { return Eviction::CleanFirst; }
 };
 
-/// Rises when this header changes in a way that needs policies to be built again.
-inline constexpr int scheduler_interface = 1;
+/// Rises when this header gains methods. A policy built for an earlier version still loads.
+inline constexpr int scheduler_interface = 2;
 
 } // namespace nodetwin
 

@@ -1,0 +1,143 @@
+#include "replay/inputs/input.hpp"
+
+#include "replay/inputs/sniff.hpp"
+#include "replay/streams/readers/kineto.hpp"
+#include "replay/streams/readers/nsight.hpp"
+#include "replay/streams/trace_run.hpp"
+#include "replay/tasks/generators/generators.hpp"
+#include "replay/tasks/readers/dot_reader.hpp"
+#include "replay/tasks/readers/json_reader.hpp"
+#include "replay/tasks/readers/trace_reader.hpp"
+#include "replay/tasks/readers/workflow_readers.hpp"
+#include "replay/tasks/task_run.hpp"
+
+#include <fmt/format.h>
+
+#include <sstream>
+
+namespace nodetwin {
+
+namespace {
+
+namespace fs = std::filesystem;
+
+Simulate as_task_graph(Workload workload) {
+  const auto shared = std::make_shared<const Workload>(std::move(workload));
+  return [shared](Scenario scenario) { return run_task_graph(std::move(scenario), *shared); };
+}
+
+Simulate with_warnings(const Simulate& simulate, const Warnings& warnings) {
+  return [simulate, warnings](Scenario scenario) {
+    Run run = simulate(std::move(scenario));
+    run.summary.warnings.insert(run.summary.warnings.begin(), warnings.begin(), warnings.end());
+    return run;
+  };
+}
+
+std::vector<GpuTrace> read_gpu_traces(const fs::path& file, InputKind kind) {
+  if (kind == InputKind::NsightReport)
+    throw InputError({file}, fmt::format("this is Nsight's own report; export it first: nsys export --type sqlite -o {0} {1}, then replay {0}",
+                                         fs::path(file).replace_extension(".sqlite").string(), file.string()));
+  if (kind == InputKind::NsightExport)
+    return read_nsight(file);
+  std::vector<GpuTrace> traces;
+  traces.push_back(read_kineto(file));
+  return traces;
+}
+
+bool is_gpu_trace(InputKind kind) { return kind == InputKind::ChromeTrace || kind == InputKind::NsightExport || kind == InputKind::NsightReport; }
+
+/// The traces in a folder, by name.
+std::vector<fs::path> rank_files(const fs::path& folder) {
+  std::vector<fs::path> files;
+  std::error_code failure;
+  for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure))
+    if (entry.is_regular_file(failure) && !entry.path().filename().string().starts_with('.'))
+      if (const InputKind kind = sniff_file(entry.path()); kind == InputKind::ChromeTrace || kind == InputKind::NsightExport)
+        files.push_back(entry.path());
+  std::ranges::sort(files);
+  return files;
+}
+
+Simulate load_folder(const fs::path& folder, Warnings& warnings) {
+  if (std::error_code failure; fs::exists(folder / "tasks.rec", failure))
+    return as_task_graph(read_trace(folder / "tasks.rec", warnings));
+  std::vector<GpuTrace> traces;
+  for (const fs::path& file : rank_files(folder))
+    std::ranges::move(read_gpu_traces(file, sniff_file(file)), std::back_inserter(traces));
+  if (traces.empty())
+    throw InputError({folder}, "this folder holds no tasks.rec and no trace of a rank");
+  return prepare_traces(folder.string(), std::move(traces));
+}
+
+Simulate load_text(const Text& text, InputKind kind, Warnings& warnings) {
+  switch (kind) {
+  case InputKind::Dot:
+    return as_task_graph(read_dot_workload(text, warnings));
+  case InputKind::Dax:
+    return as_task_graph(read_dax(text, warnings));
+  case InputKind::WfCommons:
+    return as_task_graph(read_wfcommons(text, warnings));
+  case InputKind::JsonWorkload: {
+    std::istringstream in(text.content);
+    return as_task_graph(read_json_workload(in, text.file, warnings));
+  }
+  case InputKind::ChromeTrace: {
+    std::vector<GpuTrace> traces;
+    traces.push_back(read_kineto_text(text));
+    return prepare_traces(text.file, std::move(traces));
+  }
+  default:
+    throw InputError({text.file}, "a trace of this kind cannot be read from a pipe; give its file");
+  }
+}
+
+Simulate load_file(const fs::path& file, Warnings& warnings) {
+  const InputKind kind = sniff_file(file);
+  if (is_gpu_trace(kind))
+    return prepare_traces(file.string(), read_gpu_traces(file, kind));
+  if (kind == InputKind::StarpuTrace)
+    return as_task_graph(read_trace(file, warnings));
+  if (kind != InputKind::JsonWorkload)
+    return load_text(read_text(file), kind, warnings);
+  std::ifstream in = open_text(file); // It may be larger than a text that is read whole.
+  return as_task_graph(read_json_workload(in, file.string(), warnings));
+}
+
+} // namespace
+
+
+Simulate load_piped_input(const Text& text) {
+  Warnings warnings;
+  const Simulate simulate = load_text(text, sniff(text.content, text.file), warnings);
+  return with_warnings(simulate, warnings);
+}
+
+Simulate load_input(const std::string& argument) {
+  std::error_code failure;
+  if (!fs::exists(argument, failure)) {
+    if (!names_generator(argument))
+      throw InputError({argument}, fmt::format("there is no such file, and it names no generator ({})", generator_names()));
+    return as_task_graph(generate(argument));
+  }
+  if (fs::is_other(argument, failure))
+    return load_piped_input(read_text(argument));
+  Warnings warnings;
+  const Simulate simulate = fs::is_directory(argument, failure) ? load_folder(argument, warnings) : load_file(argument, warnings);
+  return with_warnings(simulate, warnings);
+}
+
+std::vector<fs::path> input_files(const std::string& argument) {
+  std::error_code failure;
+  const bool is_folder = fs::is_directory(argument, failure);
+  if (!is_folder && !fs::is_regular_file(argument, failure))
+    return {};
+  if (is_folder && !fs::exists(fs::path(argument) / "tasks.rec", failure))
+    return rank_files(argument);
+  const fs::path file = is_folder ? fs::path(argument) / "tasks.rec" : fs::path(argument);
+  if (!is_folder && sniff_file(file) != InputKind::StarpuTrace)
+    return {file};
+  return {file, file.parent_path() / "data.rec", file.parent_path() / "dag.dot"};
+}
+
+} // namespace nodetwin

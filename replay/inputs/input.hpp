@@ -1,0 +1,20 @@
+#pragma once
+
+#include "replay/run/run.hpp"
+#include "simplatform/base/text.hpp"
+
+#include <filesystem>
+
+namespace nodetwin {
+
+/// Reads a WORKLOAD argument: a generator, or a file or a folder whose kind is told by its content.
+/// Each run repeats the warnings of reading it. Throws InputError.
+Simulate load_input(const std::string& argument);
+
+/// The same for what a pipe held.
+Simulate load_piped_input(const Text& text);
+
+/// The files that load_input() may read.
+std::vector<std::filesystem::path> input_files(const std::string& argument);
+
+} // namespace nodetwin

@@ -1,0 +1,15 @@
+#pragma once
+
+#include <filesystem>
+#include <string_view>
+
+namespace nodetwin {
+
+enum class InputKind { JsonWorkload, WfCommons, Dot, Dax, StarpuTrace, ChromeTrace, NsightExport, NsightReport };
+
+/// Tells a kind by how the content starts, and by the file's name only where that says nothing.
+InputKind sniff(std::string_view start, const std::filesystem::path& name);
+/// Looks through gzip.
+InputKind sniff_file(const std::filesystem::path& file);
+
+} // namespace nodetwin

@@ -1,0 +1,161 @@
+#include "replay/tasks/readers/json_items.hpp"
+
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <fmt/format.h>
+
+#include <cmath>
+
+namespace nodetwin {
+
+namespace {
+
+/// A host's name or a kind of host, in its usual spelling.
+std::string place_name(std::string_view text) {
+  for (const HostKind kind : {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL})
+    if (equals_ignoring_case(trim(text), to_string(kind)))
+      return std::string(to_string(kind));
+  return canonical_host_name(text);
+}
+
+using Item = ItemReader&;
+using Value = const JsonScalar&;
+using InnerKey = const std::string&;
+
+} // namespace
+
+
+std::span<const ItemReader::Key> ItemReader::data_keys() {
+  static constexpr auto keys = std::to_array<Key>({
+      {"id", Shape::Value, read_id},
+      {"bytes", Shape::Value, [](Item item, Value value, InnerKey) {
+         item.data_.bytes = parse_bytes(value.text, item.where_);
+         item.has_size_ = true;
+       }},
+      {"home", Shape::Value, [](Item item, Value value, InnerKey) { item.data_.home = item.node_place(value.text); }},
+      {"memory", Shape::Value, [](Item item, Value value, InnerKey) { item.data_.memory = parse_memory_kind(value.text, item.where_); }},
+      {"resident", Shape::ValueOrFlag, [](Item item, Value value, InnerKey) { item.read_resident(value); }},
+  });
+  return keys;
+}
+
+std::span<const ItemReader::Key> ItemReader::task_keys() {
+  static constexpr auto keys = std::to_array<Key>({
+      {"id", Shape::Value, read_id},
+      {"kernel", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.kernel = item.draft_.builder.kernel(value.text); }},
+      {"reads", Shape::ValueOrList, read_access<Mode::Read>},
+      {"writes", Shape::ValueOrList, read_access<Mode::Write>},
+      {"seconds", Shape::ValueOrObject, [](Item item, Value value, InnerKey worker) {
+         item.draft_.seconds.items.push_back({item.timed_place(worker), item.seconds_of(value)});
+       }},
+      {"after", Shape::ValueOrList, [](Item item, Value value, InnerKey) { item.draft_.after.items.push_back(item.draft_.task_names.intern(value.text)); }},
+      {"on", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.on = item.draft_.builder.place(place_name(value.text)); }},
+      {"stream", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.stream = item.draft_.streams.intern(value.text) + 1; }},
+      {"priority", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.priority = item.priority_of(value.text); }},
+      {"copy", Shape::ValueOrObject, [](Item item, Value value, InnerKey key) { item.read_copy(value, key); }},
+      {"flops", Shape::Value, [](Item item, Value value, InnerKey) {
+         item.task_.flops = parse_number(value.text, item.where_);
+         item.has_size_ = true;
+       }},
+      {"type", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.numbers = parse_number_type(value.text, item.where_); }},
+      {"submit_s", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.submit_s = item.seconds_of(value); }},
+      {"wont_use", Shape::Value, [](Item item, Value value, InnerKey) { item.read_sole_access(value.text, TaskKind::WontUse); }},
+      {"commutes", Shape::ValueOrList, read_access<Mode::Commute>},
+      {"reduces", Shape::ValueOrList, read_access<Mode::Reduce>},
+      {"scratch", Shape::ValueOrList, read_access<Mode::Scratch>},
+  });
+  return keys;
+}
+
+void ItemReader::start() {
+  const auto line = static_cast<std::uint32_t>(where_.line);
+  id_.clear();
+  data_ = {.home = draft_.builder.place("RAM"), .line = line};
+  task_ = {.task = {.line = line}};
+  has_size_ = false;
+  copy_target_ = 0;
+  first_access_ = draft_.accesses.items.size();
+}
+
+void ItemReader::read_copy(const JsonScalar& value, const std::string& inner_key) {
+  if (inner_key == "data")
+    read_sole_access(value.text, TaskKind::Copy);
+  else if (inner_key == "to")
+    copy_target_ = node_place(value.text);
+  else
+    throw InputError(where_, R"(a copy is written "copy": {"data": ID, "to": NODE})");
+}
+
+/// True, or the node that is its home.
+void ItemReader::read_resident(const JsonScalar& value) {
+  data_.is_resident = value.text != "false";
+  if (value.kind != JsonScalar::Kind::Flag)
+    data_.home = node_place(value.text);
+}
+
+void ItemReader::read_sole_access(std::string_view data, TaskKind kind) {
+  task_.task.kind = kind;
+  draft_.accesses.items.push_back({draft_.mention_data(data), Mode::Read});
+}
+
+PlaceId ItemReader::timed_place(const std::string& written) {
+  if (written.empty())
+    return 0;
+  const auto [place, is_new] = timed_places_.try_emplace(written, 0);
+  if (is_new) {
+    const std::string name = place_name(written);
+    const HostKind kind = host_kind(name + "0");
+    if (kind != HostKind::Cpu && !is_device(kind))
+      throw InputError(where_, fmt::format("\"seconds\" names {}, which is not CPU, CUDA, OpenCL or a worker such as CUDA1", quote(written)));
+    place->second = draft_.builder.place(name);
+  }
+  return place->second;
+}
+
+double ItemReader::seconds_of(const JsonScalar& value) const {
+  const bool is_plain = value.kind == JsonScalar::Kind::Number && value.number >= 0;
+  return is_plain ? value.number : parse_seconds(value.text, where_);
+}
+
+std::int32_t ItemReader::priority_of(std::string_view text) const {
+  const double priority = to_number(text).value_or(0.5);
+  if (priority != std::floor(priority) || priority < INT32_MIN || priority > INT32_MAX)
+    throw InputError(where_, fmt::format("priority {} is not a whole number of 32 bits", quote(text)));
+  return static_cast<std::int32_t>(priority);
+}
+
+void ItemReader::fail(std::string_view what, const std::string& cause) const {
+  throw InputError({where_.file, data_.line}, fmt::format("{} {}{}", what, id_.empty() ? "" : quote(id_) + " ", cause));
+}
+
+void ItemReader::finish_data() {
+  if (id_.empty())
+    fail("data", "has no \"id\"");
+  if (!has_size_)
+    fail("data", "has no \"bytes\"");
+  if (data_.is_resident && (data_.home == 0 || data_.home == draft_.builder.place("RAM")))
+    fail("data", R"(is resident, but on no GPU; write "resident": "CUDA0")");
+  draft_.define_data(id_, data_);
+}
+
+void ItemReader::finish_task() {
+  Task& task = task_.task;
+  const bool has_seconds = draft_.seconds.items.size() > draft_.seconds.starts.back();
+  const bool is_timed = has_seconds || task_.kernel != 0 || has_size_;
+  if (id_.empty())
+    fail("task", "has no \"id\"");
+  if ((task.kind == TaskKind::Copy) != (copy_target_ != 0))
+    fail("task", R"(is half a copy; write "copy": {"data": ID, "to": NODE})");
+  if (task.kind == TaskKind::Compute && !is_timed)
+    fail("task", R"(has no duration; give it "seconds", or a "kernel" that the platform has a model of)");
+  if (task.kind != TaskKind::Compute) {
+    if (is_timed || task.on != 0 || draft_.accesses.items.size() != first_access_ + 1)
+      fail("task", "is a copy or a hint, so it cannot have a duration, a worker or other data");
+    task.on = copy_target_;
+  }
+  task_.name = draft_.task_names.intern(id_);
+  draft_.define_task(task_);
+}
+
+} // namespace nodetwin

@@ -1,0 +1,91 @@
+#include "replay/tasks/task_run.hpp"
+
+#include "replay/run/digest.hpp"
+#include "replay/tasks/runtime/replay.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
+#include "replay/tasks/task_timeline.hpp"
+#include "replay/tasks/task_verdict.hpp"
+
+#include <set>
+
+namespace nodetwin {
+
+namespace {
+
+/// A trace's recorded times include what its runtime spent before each task, unless the platform says.
+void take_recorded_overheads(Scenario& scenario, const Workload& workload) {
+  Overheads& overheads = scenario.kernels.overheads;
+  if (workload.recording && scenario.options.durations != Durations::Model)
+    for (const auto cost : {&Overheads::cpu_task_s, &Overheads::gpu_task_s})
+      if (overheads.*cost == 0)
+        overheads.*cost = workload.recording->overheads.*cost;
+}
+
+std::string workload_digest(const Workload& workload) {
+  Digest digest;
+  for (const Data& data : workload.data)
+    digest.add(data.bytes, data.home, data.memory);
+  for (const TaskType& type : workload.types)
+    digest.add(workload.kernels[type.kernel], type.bytes, type.flops);
+  for (const GivenSeconds& given : workload.seconds.items)
+    digest.add(given.place, given.seconds);
+  for (std::size_t place = 0; place < workload.places.size(); ++place)
+    digest.add(workload.places[place]);
+  for (const Task& task : workload.tasks)
+    digest.add(task.type, task.priority, task.on, task.submit_s);
+  for (const Access& access : workload.accesses.items)
+    digest.add(8 * access.data + static_cast<DataId>(access.mode));
+  for (const TaskId before : workload.predecessors.items)
+    digest.add(before);
+  return digest.add(workload.recording ? workload.recording->span_s : 0).text();
+}
+
+/// What lets a later run tell that a model has changed.
+std::vector<ModelMean> model_means(const KernelModels& kernels, const std::vector<KernelUse>& used) {
+  std::set<std::string_view> names;
+  for (const KernelUse& kernel : used)
+    names.insert(kernel.name);
+  std::vector<ModelMean> means;
+  for (const KernelModel& model : kernels.models) {
+    if (model.history.empty() || !names.contains(model.kernel))
+      continue;
+    ModelMean& mean = means.emplace_back(ModelMean{model.kernel, model.device});
+    for (const KernelSample& sample : model.history)
+      mean.mean_s += sample.mean_s / static_cast<double>(model.history.size());
+  }
+  return means;
+}
+
+void advise_schedulers(Summary& summary) {
+  for (const std::string name : {"twin", "dmdas", "eager", "heft"})
+    if (name != summary.scheduler)
+      summary.advice.push_back({"scheduler", name, "the scheduler " + name, {}, name});
+  summary.can_use_more_gpus = summary.scheduler != recorded_scheduler;
+}
+
+} // namespace
+
+
+Run run_task_graph(Scenario scenario, const Workload& workload) {
+  Warnings warnings;
+  take_recorded_overheads(scenario, workload);
+  apply_settings(scenario, WorkloadKind::TaskGraph, workload.kernels, warnings);
+  Schedule schedule = replay(scenario, workload);
+  Summary& summary = schedule.summary;
+  if (scenario.options.is_probe)
+    return {std::move(summary)};
+
+  summary.warnings.insert(summary.warnings.begin(), warnings.begin(), warnings.end());
+  describe_inputs(scenario, summary);
+  summary.workload = workload.source;
+  summary.workload_digest = workload_digest(workload);
+  summary.models = model_means(scenario.kernels, summary.kernels);
+  if (workload.recording)
+    summary.real_span_s = workload.recording->span_s;
+  judge_task_run(scenario, workload, schedule);
+  advise_schedulers(summary);
+  Timeline timeline = scenario.options.record ? timeline_of(workload, schedule) : Timeline();
+  return {std::move(summary), std::move(timeline)};
+}
+
+} // namespace nodetwin

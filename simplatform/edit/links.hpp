@@ -1,0 +1,18 @@
+#pragma once
+
+#include "simplatform/edit/setting.hpp"
+#include "simplatform/model/paths.hpp"
+
+namespace nodetwin {
+
+/// Sets the bandwidth, the latency or the duplex factor of the links that match. An absolute bandwidth for a pair of
+/// GPUs, "CUDA0-CUDA1", gives the pair a direct link if it has none.
+void set_links(Platform& platform, const Setting& setting, Warnings& warnings);
+
+/// For each link, how many of the paths cross it.
+std::vector<std::size_t> paths_per_link(const Platform& platform, const Paths& paths);
+
+/// Names each shared link that keeps a link from gaining what it was given since its bandwidth was `before_Bps`.
+void warn_of_caps(const std::map<std::string, double>& before_Bps, const Platform& platform, Warnings& warnings);
+
+} // namespace nodetwin
