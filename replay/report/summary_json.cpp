@@ -27,7 +27,9 @@ void add_program_json(const Summary& summary, Json& json) {
     json["critical_path_s"][part.name] = part.seconds;
   for (const TimeShare& part : summary.operators)
     json["operators"].push_back({{"name", part.name}, {"critical_s", part.seconds}});
-  if (!summary.counts.empty())
+  if (summary.straggler)
+json["straggler"] = {{"rank", *summary.straggler}, {"waited_for_s", summary.straggled_s}};
+if (!summary.counts.empty())
     json["counts"] = summary.counts;
 }
 

@@ -49,6 +49,9 @@ MemoryKind ProgramOptions::memory_of(MemoryKind stated) const {
 
 void apply_settings(Scenario& scenario, WorkloadKind kind, const Names& kernels, Warnings& warnings) {
   ReplayOptions& options = scenario.options;
+  for (const Setting& setting : scenario.settings)
+    if (kind == WorkloadKind::Program && (setting.figure == Setting::Figure::Overhead || setting.figure == Setting::Figure::FirstCall || (setting.figure == Setting::Figure::Speed && !setting.is_factor)))
+      throw InputError(setting.where(), "this is for task graphs; a program takes factors of speed, host.speed, graphs and profiler");
   for (const Setting& setting : edit_machine(scenario.platform, scenario.kernels, scenario.settings, warnings)) {
     if (setting.figure != Setting::Figure::Speed)
       set_program_option(options.program, setting, kind);

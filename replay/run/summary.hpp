@@ -105,7 +105,9 @@ struct Summary {
   /// Of a program: its critical path by kind of work, and by operator, longest first.
   std::vector<TimeShare> critical_path{};
   std::vector<TimeShare> operators{};
-  /// Of a trace: how many of its records were dropped or guessed, by cause.
+  std::optional<std::size_t> straggler{}; ///< The rank that the others wait for longest in collectives.
+double straggled_s = 0;
+/// Of a trace: how many of its records were dropped or guessed, by cause.
   std::map<std::string, std::size_t> counts{};
 
   std::string bound{};              ///< A sentence on what bounds the run.

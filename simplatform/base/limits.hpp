@@ -7,6 +7,7 @@ namespace nodetwin::limits {
 
 inline constexpr std::size_t workers = 4096;
 inline constexpr std::size_t memory_nodes = 256;
+inline constexpr std::size_t cluster_gpus = 32768;
 inline constexpr std::size_t tasks = 50'000'000;
 inline constexpr double seconds = 1e12;
 inline constexpr std::size_t nesting = 64;

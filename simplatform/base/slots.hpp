@@ -26,7 +26,17 @@ public:
     return std::move(values_[slot]);
   }
 
-  Value& operator[](std::uint32_t slot) { return values_[slot]; }
+  /// Like put() and take(), but the value stays in place, and the next user finds it as it was left.
+  std::uint32_t reuse() {
+    if (free_.empty())
+      return put({});
+    const std::uint32_t slot = free_.back();
+    free_.pop_back();
+    return slot;
+  }
+  void give_back(std::uint32_t slot) { free_.push_back(slot); }
+
+Value& operator[](std::uint32_t slot) { return values_[slot]; }
   const Value& operator[](std::uint32_t slot) const { return values_[slot]; }
   /// The values that were put and not taken.
   std::size_t size() const { return values_.size() - free_.size(); }

@@ -1,0 +1,258 @@
+#include "replay/streams/readers/kineto.hpp"
+
+#include "replay/streams/readers/gzip_file.hpp"
+#include "replay/streams/readers/json_pieces.hpp"
+#include "replay/streams/readers/kineto_event.hpp"
+#include "simplatform/base/json.hpp"
+#include "simplatform/base/limits.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <fmt/format.h>
+
+namespace nodetwin {
+
+namespace {
+
+enum class Category : std::uint8_t { Other, Operator, Annotation, Api, Kernel, Memcpy, Memset, Sync };
+
+Category category_of(std::string_view name) {
+  constexpr auto known = std::to_array<std::pair<std::string_view, Category>>({
+      {"cpu_op", Category::Operator}, {"cuda_runtime", Category::Api}, {"kernel", Category::Kernel}, {"cuda_driver", Category::Api},
+      {"gpu_memcpy", Category::Memcpy}, {"gpu_memset", Category::Memset}, {"cuda_sync", Category::Sync},
+      {"user_annotation", Category::Annotation}, {"Operator", Category::Operator}, {"Runtime", Category::Api},
+      {"Memcpy", Category::Memcpy}, {"Memset", Category::Memset},
+  });
+  for (const auto& [written, category] : known)
+    if (equals_ignoring_case(name, written))
+      return category;
+  return Category::Other;
+}
+
+/// 0 for a type that we do not know. PyTorch has several spellings.
+std::uint64_t element_bytes(std::string_view type) {
+  constexpr auto sizes = std::to_array<std::pair<std::string_view, std::uint64_t>>({
+      {"complexdouble", 16}, {"complex", 8}, {"float8", 1}, {"float16", 2}, {"half", 2}, {"short", 2}, {"double", 8}, {"long", 8},
+      {"float", 4}, {"int", 4}, {"char", 1}, {"byte", 1}, {"bool", 1}});
+  const std::string lower = to_lower(type);
+  for (const auto& [part, bytes] : sizes)
+    if (lower.find(part) != std::string::npos)
+      return bytes;
+  return 0;
+}
+
+/// From "Memcpy HtoD (Pageable -> Device)".
+void read_copy_ends(std::string_view name, ActivityRecord& copy) {
+  const std::size_t direction = name.find("to");
+  const auto end_of = [&](bool is_source) {
+    const bool is_in_ram = direction != std::string_view::npos && direction > 0 && name.substr(is_source ? direction - 1 : direction + 2).starts_with('H');
+    const std::size_t arrow = std::min(name.find("->"), name.size());
+    const std::string_view words = is_source ? name.substr(0, arrow) : name.substr(arrow);
+    if (!is_in_ram)
+      return CopyEnd::Device;
+    if (words.find("Pageable") != std::string_view::npos)
+      return CopyEnd::Pageable;
+    return words.find("Pinned") != std::string_view::npos ? CopyEnd::Pinned : CopyEnd::Host;
+  };
+  copy.src = end_of(true);
+  copy.dst = end_of(false);
+}
+
+std::int32_t device_number(std::int64_t number) { return static_cast<std::int32_t>(std::min<std::int64_t>(number, INT32_MAX)); }
+
+/// The last number in "stream 7" or "7"; 0 if there is none.
+std::int64_t number_in(std::string_view text) {
+  const double number = to_number(text.substr(text.find_last_not_of("0123456789") + 1)).value_or(0);
+  return static_cast<std::int64_t>(std::min(number, 0x1p62));
+}
+
+class KinetoReader {
+public:
+  KinetoReader(const std::string& file, JsonPieces::Read read) : pieces_(file, std::move(read)) { trace_.file = file; }
+
+  GpuTrace read() && {
+    if (pieces_.peek() == '[')
+      read_events();
+    else
+      read_document();
+    if (pieces_.peek() != 0)
+      pieces_.fail("there is more text after the trace's end; give each trace a file of its own");
+    if (!has_events_)
+      pieces_.fail("this JSON has no \"traceEvents\", so it is not a trace");
+    if (unreadable_ > events_ / 100)
+      pieces_.fail(fmt::format("{} of its {} events are not valid JSON; the file is damaged", unreadable_, events_));
+    if (unreadable_ > 0)
+      trace_.counts["events that are not valid JSON, dropped"] = unreadable_;
+    trace_.origin_ns = base_ns_ + first_ns_.value_or(0);
+    return std::move(trace_);
+  }
+
+private:
+  void read_document() {
+    pieces_.require('{');
+    while (!pieces_.skip('}')) {
+      const std::string key = to_lower(pieces_.next_value());
+      pieces_.require(':');
+      if (key == R"("traceevents")")
+        read_events();
+      else
+        read_header(key, pieces_.next_value());
+      if (pieces_.peek() != '}')
+        pieces_.require(',');
+    }
+  }
+
+  void read_header(const std::string& key, std::string_view text) {
+    const auto field = [&] { return JsonField::parse({fmt::format("{}, in {}", trace_.file, key), std::string(text)}); };
+    if (key == R"("basetimenanoseconds")")
+      base_ns_ = static_cast<std::int64_t>(std::min(field().count(), std::uint64_t{1} << 62U));
+    else if (key == R"("deviceproperties")")
+      read_devices(field());
+    else if (key == R"("distributedinfo")")
+      read_ranks(field());
+    else if (key == R"("nodetwin")")
+      read_own_header(field());
+  }
+
+  void read_devices(const JsonField& list) {
+    for (const JsonField& device : list.items()) {
+      const std::optional<JsonField> id = device.find("id");
+      const std::optional<JsonField> name = device.find("name");
+      const std::optional<JsonField> multiprocessors = device.find("numSms");
+      const std::uint64_t number = id ? std::min<std::uint64_t>(id->count(), INT32_MAX) : trace_.devices.size();
+      trace_.devices[static_cast<std::int32_t>(number)] = {name ? name->text() : "", multiprocessors ? multiprocessors->non_negative() : 0};
+    }
+  }
+
+  void read_ranks(const JsonField& info) {
+    const auto count_of = [&](const JsonField& field) { return static_cast<std::uint32_t>(std::min<std::uint64_t>(field.count(), limits::cluster_gpus)); };
+    if (const auto rank = info.find("rank"))
+      trace_.rank = count_of(*rank);
+    if (const auto size = info.find("world_size"))
+      trace_.world_size = count_of(*size);
+  }
+
+  void read_own_header(const JsonField& header) {
+    trace_.profiler = header.at("made_by").text() == "run" ? Profiler::None : Profiler::CuptiOnly;
+    if (const auto failure = header.find("incomplete"))
+      trace_.warnings.push_back(Location{trace_.file}.describe("this recording is incomplete: " + printable(failure->text())));
+    for (const auto& [key, kind] : {std::pair("legacy_streams", StreamKind::Legacy), {"blocking_streams", StreamKind::Blocking}})
+      if (const auto streams = header.find(key))
+        for (const JsonField& stream : streams->items())
+          trace_.stream_kinds[static_cast<std::int64_t>(stream.count())] = kind;
+  }
+
+  void read_events() {
+    has_events_ = true;
+    pieces_.require('[');
+    while (!pieces_.skip(']')) {
+      if (++events_ > 4 * limits::tasks)
+        pieces_.fail(fmt::format("past the limit of {} events", 4 * limits::tasks));
+      if (const std::optional<KinetoEvent> event = parser_.parse(pieces_.next_value()))
+        add(*event);
+      else
+        ++unreadable_;
+      if (pieces_.peek() != ']')
+        pieces_.require(',');
+    }
+  }
+
+  void add(const KinetoEvent& event) {
+    const Category category = event.phase == "X" ? category_of(event.category) : Category::Other;
+    if (category == Category::Other || (category == Category::Annotation && !event.name.starts_with("nccl:")))
+      return;
+    const bool is_empty = event.start_ns == 0 && event.duration_ns == 0;
+    if (!event.start_ns || event.duration_ns < 0 || (is_empty && trace_.profiler != Profiler::None)) {
+      ++trace_.counts["events without a time, dropped"];
+      return;
+    }
+    first_ns_ = first_ns_.value_or(*event.start_ns);
+    const double start_s = static_cast<double>(*event.start_ns - *first_ns_) / 1e9;
+    const double end_s = start_s + static_cast<double>(event.duration_ns) / 1e9;
+    if (category == Category::Operator || category == Category::Annotation)
+      trace_.operators.push_back({start_s, end_s, thread_of(event), trace_.names.intern(event.name), add_collective(event)});
+    else if (category == Category::Api)
+      trace_.calls.push_back({start_s, end_s, event.correlation, thread_of(event), trace_.names.intern(event.name)});
+    else if (category != Category::Sync)
+      add_activity(event, category, start_s, end_s);
+    if (category == Category::Api || category == Category::Sync)
+      add_details(event);
+  }
+
+  std::uint32_t thread_of(const KinetoEvent& event) { return trace_.threads.intern(event.thread); }
+
+  void add_details(const KinetoEvent& event) {
+    const CallDetails& given = event.details;
+    if (event.correlation == unnamed || std::max({given.stream, given.event, given.device, given.bytes}) == unnamed)
+      return;
+    CallDetails& known = trace_.details[event.correlation];
+    for (const auto member : {&CallDetails::device, &CallDetails::stream, &CallDetails::event, &CallDetails::recorded_on, &CallDetails::recorded_by, &CallDetails::bytes})
+      known.*member = std::max(known.*member, given.*member);
+  }
+
+  void add_activity(const KinetoEvent& event, Category category, double start_s, double end_s) {
+    const CallDetails& details = event.details;
+    ActivityRecord activity{.start_s = start_s, .end_s = end_s, .correlation = event.correlation,
+                            .stream = details.stream != unnamed ? details.stream : number_in(event.thread),
+                            .bytes = details.bytes, .shape = event.shape,
+                            .device = device_number(details.device != unnamed ? details.device : number_in(event.process)),
+                            .src_device = device_number(event.src_device), .dst_device = device_number(event.dst_device)};
+    activity.name = trace_.names.intern(category == Category::Kernel ? without_signature(event.name) : event.name);
+    activity.collective = add_collective(event);
+    if (category == Category::Memset)
+      activity.kind = StepKind::Memset;
+    if (category == Category::Memcpy) {
+      activity.kind = StepKind::Copy;
+      read_copy_ends(event.name, activity);
+    }
+    trace_.activities.push_back(activity);
+  }
+
+  std::uint32_t add_collective(const KinetoEvent& event) {
+    if (event.collective.empty() && !event.name.starts_with("nccl:"))
+      return 0;
+    CollectiveRecord record{.kind = collective_named(event.collective.empty() ? event.name : event.collective),
+                            .group_size = static_cast<std::size_t>(std::clamp<std::int64_t>(event.group_size, 0, limits::cluster_gpus)),
+                            .group = std::string(event.group)};
+    const std::uint64_t size = element_bytes(event.element_type);
+    constexpr std::int64_t most_elements = std::int64_t{1} << 44U;
+    if (size > 0 && event.in_elements != unnamed && event.in_elements < most_elements)
+      record.in_bytes = size * event.in_elements;
+    if (size > 0 && event.out_elements != unnamed && event.out_elements < most_elements)
+      record.out_bytes = size * event.out_elements;
+    // A long list is cut short with dots.
+    if (event.group_ranks.find("...") == std::string_view::npos)
+      for (const std::string_view rank : split(event.group_ranks, "[], "))
+        record.ranks.push_back(static_cast<std::uint32_t>(std::min<std::int64_t>(number_in(rank), limits::cluster_gpus)));
+    trace_.collectives.push_back(std::move(record));
+    return static_cast<std::uint32_t>(trace_.collectives.size() - 1);
+  }
+
+  JsonPieces pieces_;
+  KinetoEventParser parser_;
+  GpuTrace trace_;
+  bool has_events_ = false;
+  std::size_t events_ = 0;
+  std::size_t unreadable_ = 0;
+  std::int64_t base_ns_ = 0;
+  std::optional<std::int64_t> first_ns_;
+};
+
+} // namespace
+
+
+GpuTrace read_kineto(const std::filesystem::path& file) {
+  GzipFile in(file);
+  return KinetoReader(file.string(), [&](char* into, std::size_t bytes) { return in.read(into, bytes); }).read();
+}
+
+GpuTrace read_kineto_text(const Text& text) {
+  std::size_t taken = 0;
+  const auto read = [&](char* into, std::size_t bytes) {
+    const std::size_t got = text.content.copy(into, bytes, taken);
+    taken += got;
+    return got;
+  };
+  return KinetoReader(text.file, read).read();
+}
+
+} // namespace nodetwin

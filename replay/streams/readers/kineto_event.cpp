@@ -1,0 +1,173 @@
+#include "replay/streams/readers/kineto_event.hpp"
+
+#include "replay/streams/readers/json_pieces.hpp"
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <simdjson.h>
+
+#include <charconv>
+#include <cmath>
+
+namespace nodetwin {
+
+namespace {
+
+namespace ondemand = simdjson::ondemand;
+static_assert(JsonPieces::padding >= simdjson::SIMDJSON_PADDING);
+
+/// A text's content, or a number's digits; nothing for a list or an object.
+std::string_view token_of(ondemand::value value) {
+  const ondemand::json_type type = value.type();
+  if (type == ondemand::json_type::string)
+    return value.get_string();
+  return type == ondemand::json_type::number ? trim(value.raw_json_token()) : std::string_view();
+}
+
+/// Kineto writes an unknown number as -1, or as that in 32 bits.
+std::int64_t whole_of(ondemand::value value) {
+  const std::string_view digits = token_of(value);
+  std::int64_t number = unnamed;
+  const auto [end, failure] = std::from_chars(digits.data(), digits.data() + digits.size(), number);
+  const bool is_whole = failure == std::errc() && (end == digits.data() + digits.size() || *end == '.');
+  return is_whole && number >= 0 && number != UINT32_MAX ? number : unnamed;
+}
+
+/// The whole microseconds are kept apart, because a double cannot hold the nanoseconds since 1970.
+std::optional<std::int64_t> nanoseconds_of(ondemand::value value) {
+  constexpr double most_microseconds = 4e15;
+  const std::string_view digits = token_of(value);
+  const std::optional<double> microseconds = to_number(digits);
+  if (!microseconds || !(std::abs(*microseconds) < most_microseconds))
+    return std::nullopt;
+  const std::size_t point = digits.find('.');
+  if (*microseconds < 1e9 || point == std::string_view::npos || digits.find_first_of("eE") != std::string_view::npos)
+    return *microseconds < 1e9 ? std::llround(*microseconds * 1e3) : 1000 * std::llround(*microseconds);
+  return 1000 * std::llround(to_number(digits.substr(0, point)).value_or(0)) + std::llround(1e3 * to_number(digits.substr(point)).value_or(0));
+}
+
+/// Of the numbers in a list, or in the first list of a list of lists; unnamed if there is no such list.
+std::int64_t product_of(ondemand::value value) {
+  if (value.type() != ondemand::json_type::array)
+    return unnamed;
+  double product = 1;
+  for (ondemand::value item : value.get_array()) {
+    if (item.type() == ondemand::json_type::array)
+      return product_of(item);
+    product *= static_cast<double>(std::max<std::int64_t>(0, whole_of(item)));
+  }
+  return static_cast<std::int64_t>(std::min(product, 0x1p50));
+}
+
+std::string_view first_text_of(ondemand::value value) {
+  if (value.type() == ondemand::json_type::array)
+    for (const ondemand::value item : value.get_array())
+      return token_of(item);
+  return {};
+}
+
+std::uint32_t small(std::int64_t number) { return static_cast<std::uint32_t>(std::clamp<std::int64_t>(number, 0, INT32_MAX)); }
+
+struct Argument {
+  std::string_view key;
+  void (*read)(KinetoEvent&, ondemand::value);
+};
+
+template <std::int64_t KinetoEvent::*member> void read_whole(KinetoEvent& event, ondemand::value value) { event.*member = whole_of(value); }
+template <std::int64_t CallDetails::*member> void read_detail(KinetoEvent& event, ondemand::value value) { event.details.*member = whole_of(value); }
+template <std::string_view KinetoEvent::*member> void read_token(KinetoEvent& event, ondemand::value value) { event.*member = token_of(value); }
+
+constexpr auto event_arguments = std::to_array<Argument>({
+    {"correlation", read_whole<&KinetoEvent::correlation>},
+    {"device", read_detail<&CallDetails::device>},
+    {"stream", read_detail<&CallDetails::stream>},
+    {"grid", [](KinetoEvent& event, ondemand::value value) { event.shape.blocks = std::max<std::int64_t>(0, product_of(value)); }},
+    {"block", [](KinetoEvent& event, ondemand::value value) { event.shape.threads = small(product_of(value)); }},
+    {"shared memory", [](KinetoEvent& event, ondemand::value value) { event.shape.shared_bytes = small(whole_of(value)); }},
+    {"registers per thread", [](KinetoEvent& event, ondemand::value value) { event.shape.registers = small(whole_of(value)); }},
+    {"bytes", read_detail<&CallDetails::bytes>},
+    {"size", read_detail<&CallDetails::bytes>},
+    {"event", read_detail<&CallDetails::event>},
+    {"wait_on_stream", read_detail<&CallDetails::recorded_on>},
+    {"wait_on_cuda_event_record_corr_id", read_detail<&CallDetails::recorded_by>},
+    {"fromDevice", read_whole<&KinetoEvent::src_device>},
+    {"toDevice", read_whole<&KinetoEvent::dst_device>},
+    {"inDevice", read_detail<&CallDetails::device>},
+    {"Collective name", read_token<&KinetoEvent::collective>},
+    {"dtype", read_token<&KinetoEvent::element_type>},
+    {"Process Group Name", read_token<&KinetoEvent::group>},
+    {"Process Group Ranks", read_token<&KinetoEvent::group_ranks>},
+    {"In msg nelems", read_whole<&KinetoEvent::in_elements>},
+    {"Out msg nelems", read_whole<&KinetoEvent::out_elements>},
+    {"Group size", read_whole<&KinetoEvent::group_size>},
+});
+
+void read_arguments(ondemand::object arguments, KinetoEvent& event) {
+  const bool has_shapes_of_a_collective = event.name.starts_with("nccl:");
+  for (ondemand::field field : arguments) {
+    const std::string_view key = field.unescaped_key();
+    if (const auto* const known = std::ranges::find(event_arguments, key, &Argument::key); known != event_arguments.end())
+      known->read(event, field.value());
+    else if (has_shapes_of_a_collective && equals_ignoring_case(key, "Input Dims"))
+      event.in_elements = product_of(field.value());
+    else if (has_shapes_of_a_collective && key == "Input type")
+      event.element_type = first_text_of(field.value());
+  }
+}
+
+/// Returns whether the arguments come before the name, as they do in a file with sorted keys.
+bool read_fields(ondemand::object object, KinetoEvent& event) {
+  bool has_early_arguments = false;
+  for (ondemand::field field : object) {
+    const std::string_view key = field.unescaped_key();
+    ondemand::value value = field.value();
+    if (key == "ph")
+      event.phase = token_of(value);
+    else if (key == "cat")
+      event.category = token_of(value);
+    else if (key == "name")
+      event.name = token_of(value);
+    else if (key == "pid")
+      event.process = token_of(value);
+    else if (key == "tid")
+      event.thread = token_of(value);
+    else if (key == "ts")
+      event.start_ns = nanoseconds_of(value);
+    else if (key == "dur")
+      event.duration_ns = nanoseconds_of(value).value_or(-1);
+    else if (key == "args" && value.type() == ondemand::json_type::object) {
+      has_early_arguments = event.name.empty();
+      read_arguments(value.get_object(), event);
+    }
+  }
+  return has_early_arguments;
+}
+
+} // namespace
+
+
+struct KinetoEventParser::State {
+  ondemand::parser parser;
+};
+
+KinetoEventParser::KinetoEventParser() : state_(std::make_unique<State>()) {}
+KinetoEventParser::~KinetoEventParser() = default;
+
+std::optional<KinetoEvent> KinetoEventParser::parse(std::string_view text) {
+  const auto read_into = [&](KinetoEvent& event) {
+    ondemand::document document = state_->parser.iterate(text.data(), text.size(), text.size() + JsonPieces::padding);
+    return read_fields(document.get_object(), event);
+  };
+  try {
+    KinetoEvent event;
+    if (read_into(event) && event.name.starts_with("nccl:")) {
+      event = {.name = "nccl:"};
+      read_into(event);
+    }
+    return event;
+  } catch (const simdjson::simdjson_error&) {
+    return std::nullopt;
+  }
+}
+
+} // namespace nodetwin

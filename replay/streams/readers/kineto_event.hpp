@@ -1,0 +1,49 @@
+#pragma once
+
+#include "replay/streams/trace/gpu_trace.hpp"
+
+#include <memory>
+
+namespace nodetwin {
+
+/// The fields of a trace event that we use. Its texts last until the next event is parsed.
+struct KinetoEvent {
+  std::string_view phase{};
+  std::string_view category{};
+  std::string_view name{};
+  std::string_view process{};
+  std::string_view thread{};
+  std::optional<std::int64_t> start_ns{};
+  std::int64_t duration_ns = 0;
+
+  std::int64_t correlation = unnamed;
+  std::int64_t src_device = unnamed;
+  std::int64_t dst_device = unnamed;
+  CallDetails details{};
+  KernelShape shape{};
+
+  std::string_view collective{};
+  std::string_view element_type{};
+  std::string_view group{};
+  std::string_view group_ranks{};
+  std::int64_t in_elements = unnamed;
+  std::int64_t out_elements = unnamed;
+  std::int64_t group_size = unnamed;
+};
+
+class KinetoEventParser {
+public:
+  KinetoEventParser();
+  ~KinetoEventParser();
+  KinetoEventParser(const KinetoEventParser&) = delete;
+  KinetoEventParser& operator=(const KinetoEventParser&) = delete;
+
+  /// Nothing for text that is not a JSON object. JsonPieces::padding bytes must follow it.
+  std::optional<KinetoEvent> parse(std::string_view text);
+
+private:
+  struct State;
+  std::unique_ptr<State> state_;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,86 @@
+#pragma once
+
+#include "simplatform/model/paths.hpp"
+
+#include <span>
+
+/// What a program asks of the stream runtime, and what came of it.
+
+namespace nodetwin {
+
+using ThreadId = std::uint32_t;
+using StreamId = std::uint32_t;
+/// A call or a piece of work, numbered in the order issued.
+using StepId = std::uint32_t;
+inline constexpr StepId no_step = UINT32_MAX;
+
+enum class StreamKind : std::uint8_t {
+  NonBlocking,
+  Blocking, ///< It waits for its device's Legacy stream, and that for it. A per-thread default stream is one.
+  Legacy,
+};
+
+enum class StepKind : std::uint8_t {
+  Call,
+  Kernel,
+  Memset,
+  Copy,
+  Collective,
+  Marker, ///< An event's record or a wait for one. It takes no time.
+  Gate,   ///< A host function: it ends when StreamRuntime::open_gate() is called.
+};
+
+/// How reports call a step. The client keeps the texts.
+struct StepNames {
+  std::uint32_t label = 0; ///< The kernel, the kind of copy or the call.
+  std::uint32_t name = 0;  ///< The operator that it belongs to, if any.
+  std::uint32_t tags = 0;  ///< As Span::tags.
+};
+
+/// Something queued on a stream.
+struct Work {
+  StepKind kind = StepKind::Kernel;
+  StreamId stream = 0;
+  StepNames names{};
+  /// Of a kernel or a memset alone. A copy that has it keeps it, because the platform cannot time that copy.
+  std::optional<double> seconds{};
+  double room = 1;
+  std::uint64_t bytes = 0;
+  NodeId src = 0;
+  NodeId dst = 0;
+  MemoryKind memory = MemoryKind::Pinned;
+  std::uint32_t collective = 0;  ///< From StreamRuntime::add_collective().
+  std::optional<double> gap_s{}; ///< After what it waits for, in place of the device's usual gap.
+  std::span<const StepId> after{}; ///< Besides its stream.
+};
+
+struct Call {
+  StepNames names{};
+  double cost_s = 0; ///< The thread's time in it, if it has nothing to wait for.
+  std::span<const Work> works{};
+  bool is_graph = false;
+  bool is_synchronous = false; ///< As cudaMemcpy is, and cudaMemcpyAsync is not.
+  /// Whether a pageable upload that is not synchronous holds the thread, where that is known.
+  std::optional<bool> holds_thread{};
+  std::span<const StepId> waits{}; ///< It returns only once these have ended.
+  std::optional<double> wake_s{};  ///< From then to its return, in place of the device's usual latency.
+  std::uint32_t device = 0;        ///< The one whose latency that is.
+  StepId follows = no_step;        ///< Another thread's call that the thread waited for, before this one.
+};
+
+struct Step {
+  StepKind kind = StepKind::Call;
+  bool has_ended = false;
+  bool waited = false;      ///< A call that returned when its cause had ended.
+  std::uint32_t place = 0;  ///< A call's thread; the stream of the others.
+  StepId cause = no_step;   ///< What it waited for last.
+  StepNames names{};
+  double ready_s = 0;
+  double start_s = 0;
+  double end_s = 0;
+  std::uint64_t bytes = 0;
+  NodeId src = 0; ///< Of a copy.
+  NodeId dst = 0;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,71 @@
+#include "replay/streams/runtime/device_room.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+namespace nodetwin {
+
+double room_of(const KernelShape& shape, double multiprocessors) {
+  if (shape.blocks == 0 || shape.threads == 0 || multiprocessors <= 0)
+    return 1;
+  // A multiprocessor holds more threads than this, but gains little speed from them.
+  constexpr double threads_that_fill = 1024;
+  constexpr double registers_that_fill = 65536;
+  constexpr double shared_bytes_that_fill = 128 * 1024;
+  const double threads = shape.threads;
+  const double block_share = std::max({threads / threads_that_fill, threads * shape.registers / registers_that_fill, shape.shared_bytes / shared_bytes_that_fill});
+  return std::min(1.0, static_cast<double>(shape.blocks) * std::min(1.0, block_share) / multiprocessors);
+}
+
+double share_room(std::vector<RunningKernel>& kernels) {
+  double free = 1;
+  for (RunningKernel& kernel : kernels) {
+    const double given = std::min(kernel.room, free);
+    kernel.pace = kernel.room > 0 ? given / kernel.room : 1;
+    free -= given;
+  }
+  return free;
+}
+
+void DeviceRoom::add(const RunningKernel& kernel) {
+  advance();
+  if (kernel.room == 0)
+    waiting_.push_front(kernel);
+  else
+    waiting_.push_back(kernel);
+  admit();
+}
+
+void DeviceRoom::advance() {
+  const double passed_s = engine_.now() - std::exchange(since_s_, engine_.now());
+  busy_s_ += running_.empty() ? 0 : passed_s;
+  for (RunningKernel& kernel : running_)
+    kernel.left_s -= passed_s * kernel.pace;
+}
+
+void DeviceRoom::admit() {
+  constexpr double least_useful_room = 1e-6;
+  double free = share_room(running_);
+  while (!waiting_.empty() && (waiting_.front().room == 0 || (free > least_useful_room && running_.size() < most_kernels_))) {
+    started_(running_.emplace_back(waiting_.front()).id);
+    waiting_.pop_front();
+    free = share_room(running_);
+  }
+  engine_.cancel(timer_);
+  if (running_.empty())
+    return;
+  const auto time_left = [](const RunningKernel& kernel) { return kernel.pace > 0 ? kernel.left_s / kernel.pace : HUGE_VAL; };
+  const auto next = std::ranges::min_element(running_, {}, time_left);
+  ends_next_ = static_cast<std::size_t>(next - running_.begin());
+  timer_ = engine_.at(engine_.now() + time_left(*next), [this] { end_next(); });
+}
+
+void DeviceRoom::end_next() {
+  advance();
+  const std::uint32_t id = running_[ends_next_].id;
+  running_.erase(running_.begin() + static_cast<std::ptrdiff_t>(ends_next_));
+  admit();
+  ended_(id);
+}
+
+} // namespace nodetwin

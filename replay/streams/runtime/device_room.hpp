@@ -1,0 +1,59 @@
+#pragma once
+
+#include "simplatform/engine/engine.hpp"
+
+#include <deque>
+
+namespace nodetwin {
+
+struct KernelShape {
+  std::uint64_t blocks = 0;
+  std::uint32_t threads = 0; ///< Of a block; likewise the shared memory.
+  std::uint32_t shared_bytes = 0;
+  std::uint32_t registers = 0; ///< Of a thread.
+};
+
+/// The part of a device that a kernel takes, from 0 to 1. One of unknown shape takes all.
+double room_of(const KernelShape& shape, double multiprocessors);
+
+struct RunningKernel {
+  std::uint32_t id = 0;
+  double room = 1;
+  double left_s = 0; ///< Of its time alone.
+  double pace = 1;
+};
+
+/// Gives each kernel, oldest first, the room that it needs or what is left. Returns the room that is then free.
+double share_room(std::vector<RunningKernel>& kernels);
+
+/// The kernels on one device. They start in order as soon as there is any room, and one that gets only a part of its room
+/// runs that much slower.
+class DeviceRoom {
+public:
+  using Event = std::function<void(std::uint32_t)>;
+
+  DeviceRoom(Engine& engine, std::size_t most_kernels, Event started, Event ended)
+      : engine_(engine), most_kernels_(most_kernels), started_(std::move(started)), ended_(std::move(ended)) {}
+
+  void add(const RunningKernel& kernel);
+  /// The time during which any kernel ran.
+  double busy_s() const { return busy_s_; }
+
+private:
+  void advance();
+  void admit();
+  void end_next();
+
+  Engine& engine_;
+  std::size_t most_kernels_;
+  Event started_;
+  Event ended_;
+  std::vector<RunningKernel> running_;
+  std::deque<RunningKernel> waiting_;
+  double since_s_ = 0;
+  double busy_s_ = 0;
+  TimerId timer_;
+  std::size_t ends_next_ = 0;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,177 @@
+#include "replay/streams/runtime/stream_result.hpp"
+
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <fmt/format.h>
+
+namespace nodetwin {
+
+namespace {
+
+enum Spent : std::uint8_t { OnKernels, OnCopies, OnLaunches, OnHost, OnCollectives };
+constexpr std::array<std::string_view, 5> spent_names{"kernels", "copies", "launches", "host", "collectives"};
+
+Spent spent_in(StepKind kind) {
+  constexpr std::array<Spent, 7> by_kind{OnLaunches, OnKernels, OnKernels, OnCopies, OnCollectives, OnLaunches, OnHost};
+  return by_kind.at(static_cast<std::size_t>(kind));
+}
+
+struct StepPath {
+  std::vector<StepId> steps; ///< The last one first.
+  std::array<double, spent_names.size()> spent_s{};
+  std::map<std::uint32_t, double> operators_s;
+};
+
+/// Walks back from the step that ended last, through what each waited for.
+StepPath critical_steps(const std::deque<Step>& steps, double makespan_s) {
+  StepPath path;
+  const auto last = std::ranges::max_element(steps, {}, &Step::end_s);
+  double until_s = makespan_s;
+  const auto spend = [&](double from_s, Spent what, std::uint32_t name) {
+    const double seconds = std::max(0.0, until_s - from_s);
+    path.spent_s.at(what) += seconds;
+    path.operators_s[name] += seconds;
+    until_s -= seconds;
+  };
+  Spent between = OnHost;
+  std::uint32_t next_name = 0;
+  for (auto id = last == steps.end() ? no_step : static_cast<StepId>(last - steps.begin()); id != no_step; id = steps[id].cause) {
+    const Step& step = steps[id];
+    spend(step.end_s, between, next_name);
+    const bool is_call = step.kind == StepKind::Call;
+    if (!is_call || !step.waited) {
+      spend(step.ready_s, spent_in(step.kind), step.names.name);
+      path.steps.push_back(id);
+    }
+    between = is_call && !step.waited ? OnHost : OnLaunches;
+    next_name = step.names.name;
+  }
+  spend(0, OnHost, 0);
+  return path;
+}
+
+void summarise_path(const StepPath& path, const Names& names, Summary& summary) {
+  constexpr std::size_t most_operators = 20;
+  constexpr std::array<std::string_view, spent_names.size()> bounds{"its kernels", "copies", "launches and the other calls", "the host's own time between calls", "collectives"};
+  for (std::size_t part = 0; part < spent_names.size(); ++part)
+    if (part != OnCollectives || path.spent_s.at(part) > 0)
+      summary.critical_path.push_back({std::string(spent_names.at(part)), path.spent_s.at(part)});
+  for (const auto& [name, seconds] : path.operators_s)
+    if (name != 0 && seconds > 0)
+      summary.operators.push_back({std::string(names[name]), seconds});
+  std::ranges::stable_sort(summary.operators, std::greater(), &TimeShare::seconds);
+  summary.operators.resize(std::min(summary.operators.size(), most_operators));
+  const auto* const largest = std::ranges::max_element(path.spent_s);
+  summary.bound = summary.makespan_s == 0 ? "The run takes no time."
+                                          : fmt::format("The run is bound by {}: {} of its critical path.", bounds.at(largest - path.spent_s.begin()), format_percent(*largest, summary.makespan_s));
+}
+
+void summarise_devices(const StreamRuntime& runtime, const Names& names, Summary& summary) {
+  const Paths& paths = runtime.paths();
+  for (const StreamRuntime::Device& device : runtime.devices()) {
+    summary.workers.push_back({paths.name(device.node), paths.kind(device.node), 0, 0, device.room.busy_s()});
+    summary.area_bound_s = std::max(summary.area_bound_s, device.room.busy_s());
+  }
+  std::vector<KernelUse> kernels(names.size());
+  for (const Step& step : runtime.steps()) {
+    if (step.kind != StepKind::Kernel && step.kind != StepKind::Collective)
+      continue;
+    ++summary.tasks;
+    ++summary.workers[runtime.streams()[step.place].device].tasks;
+    if (step.kind == StepKind::Kernel) {
+      ++kernels[step.names.label].tasks;
+      kernels[step.names.label].busy_s += step.end_s - step.start_s;
+    }
+  }
+  for (std::size_t label = 0; label < kernels.size(); ++label)
+    if (kernels[label].tasks > 0)
+      summary.kernels.push_back({std::string(names[label]), kernels[label].tasks, kernels[label].busy_s});
+  std::ranges::stable_sort(summary.kernels, std::greater(), &KernelUse::busy_s);
+}
+
+/// Step n is span n.
+Timeline timeline_of_steps(const StreamRuntime& runtime, const Summary& summary, const StepTexts& texts) {
+  Timeline timeline;
+  timeline.names = texts.names;
+  timeline.tags = texts.tags;
+  std::map<std::string, TrackId> tracks;
+  const auto track_for = [&](const Track& track) {
+    const auto [known, is_new] = tracks.emplace(track.name, timeline.tracks.size());
+    if (is_new)
+      timeline.tracks.push_back(track);
+    return known->second;
+  };
+  std::vector<TrackId> thread_tracks;
+  std::vector<TrackId> stream_tracks;
+  for (const std::string& name : runtime.thread_names())
+    thread_tracks.push_back(track_for({name, TrackKind::Thread}));
+  for (const StreamRuntime::Stream& stream : runtime.streams())
+    stream_tracks.push_back(track_for({runtime.paths().name(runtime.devices()[stream.device].node) + " " + stream.name, TrackKind::Device}));
+  for (const PathUse& path : summary.paths)
+    if (path.transfers > 0)
+      track_for(track_of(path, summary));
+
+  for (const Step& step : runtime.steps()) {
+    TrackId track = step.kind == StepKind::Call ? thread_tracks[step.place] : stream_tracks[step.place];
+    if (step.kind == StepKind::Copy)
+      track = track_for({runtime.paths().name(step.src) + " to " + runtime.paths().name(step.dst), TrackKind::Path});
+    if (step.kind == StepKind::Marker || step.kind == StepKind::Gate || (step.kind == StepKind::Call && step.names.label == 0))
+      track = no_track;
+    if (step.cause != no_step)
+      timeline.waited_for.items.push_back(step.cause);
+    timeline.add({track, step.names.name != 0 ? step.names.name : step.names.label, timeline.labels.intern(texts.names[step.names.label]), step.names.tags,
+                  std::min(step.ready_s, step.start_s), step.start_s, step.end_s, step.bytes});
+  }
+  return timeline;
+}
+
+void advise_program(const Scenario& scenario, const StepPath& path, Summary& summary) {
+  using Figure = Setting::Figure;
+  const ProgramOptions& options = scenario.options.program;
+  if (summary.pageable_bytes > 0)
+    summary.advice.push_back({"buffers", "buffers", fmt::format("pin the pageable buffers ({} of copies)", format_bytes(summary.pageable_bytes)),
+                              {Setting::chosen(Figure::Buffers, static_cast<std::size_t>(MemoryKind::Pinned))}});
+  if (!options.uses_graphs && summary.tasks > 1)
+    summary.advice.push_back({"graphs", "graphs", "capture the launches in CUDA graphs", {Setting::chosen(Figure::Graphs, 1)}});
+  if (path.spent_s[OnHost] > 0)
+    summary.advice.push_back({"host", "host", "host code twice as fast", {Setting::scaled(Figure::Speed, "host", 2)}});
+}
+
+void name_straggler(const StreamRuntime& runtime, Summary& summary) {
+  const auto slowest = std::ranges::max_element(runtime.devices(), {}, &StreamRuntime::Device::straggled_s);
+  if (slowest == runtime.devices().end() || slowest->straggled_s == 0)
+    return;
+  summary.straggler = static_cast<std::size_t>(slowest - runtime.devices().begin());
+  summary.straggled_s = slowest->straggled_s;
+}
+
+} // namespace
+
+
+Run result_of(const StreamRuntime& runtime, const Scenario& scenario, const StepTexts& texts, double tail_s) {
+  Run run;
+  Summary& summary = run.summary;
+  for (const Step& step : runtime.steps())
+    summary.makespan_s = std::max(summary.makespan_s, step.end_s);
+  summary.makespan_s += tail_s;
+  if (scenario.options.is_probe)
+    return run;
+
+  describe_inputs(scenario, summary);
+  const StepPath path = critical_steps(runtime.steps(), summary.makespan_s);
+  summarise_path(path, texts.names, summary);
+  summarise_devices(runtime, texts.names, summary);
+  runtime.traffic().summarise(scenario, summary);
+  runtime.collectives().add_notes(summary);
+  advise_program(scenario, path, summary);
+  name_straggler(runtime, summary);
+  if (scenario.options.record) {
+    run.timeline = timeline_of_steps(runtime, summary, texts);
+    run.timeline.critical_path.assign(path.steps.rbegin(), path.steps.rend());
+    run.timeline.critical_time = summary.critical_path;
+  }
+  return run;
+}
+
+} // namespace nodetwin

@@ -1,0 +1,270 @@
+#include "replay/streams/runtime/stream_runtime.hpp"
+
+#include "simplatform/base/limits.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <fmt/format.h>
+
+namespace nodetwin {
+
+StreamRuntime::StreamRuntime(const Platform& platform, Returned returned)
+    : engine_(platform), traffic_(engine_.paths()), collectives_(platform, engine_, traffic_), returned_(std::move(returned)) {}
+
+std::uint32_t StreamRuntime::add_device(NodeId node, const CallCosts& costs) {
+  const auto started = [this](std::uint32_t slot) { steps_[pending_[slot].step].start_s = engine_.now(); };
+const auto most_kernels = static_cast<std::size_t>(std::clamp(costs.concurrent_kernels, 1.0, 1024.0));
+  devices_.push_back({node, costs, DeviceRoom(engine_, most_kernels, started, [this](std::uint32_t slot) { end(slot); })});
+  return static_cast<std::uint32_t>(devices_.size() - 1);
+}
+
+StreamId StreamRuntime::add_stream(std::uint32_t device, StreamKind kind, std::string name) {
+  const auto id = static_cast<StreamId>(streams_.size());
+  streams_.push_back({device, kind, std::move(name)});
+  devices_[device].streams.push_back(id);
+  if (kind == StreamKind::Legacy)
+    devices_[device].legacy = id;
+  return id;
+}
+
+ThreadId StreamRuntime::add_thread(std::string name) {
+  thread_names_.push_back(std::move(name));
+  last_calls_.push_back(no_step);
+  return static_cast<ThreadId>(last_calls_.size() - 1);
+}
+
+std::uint32_t StreamRuntime::add_collective(Collective collective, std::size_t participants) {
+  meetings_.push_back({std::move(collective), participants});
+  return static_cast<std::uint32_t>(meetings_.size() - 1);
+}
+
+void StreamRuntime::add_tails(StreamId id, std::vector<StepId>& steps) const {
+  const Stream& stream = streams_[id];
+  const Device& device = devices_[stream.device];
+  steps.push_back(stream.tail);
+  if (stream.kind == StreamKind::Blocking && device.legacy)
+    steps.push_back(streams_[*device.legacy].tail);
+  if (stream.kind == StreamKind::Legacy)
+    for (const StreamId other : device.streams)
+      if (streams_[other].kind == StreamKind::Blocking)
+        steps.push_back(streams_[other].tail);
+}
+
+void StreamRuntime::add_device_tails(std::uint32_t device, std::vector<StepId>& steps) const {
+  for (const StreamId stream : devices_[device].streams)
+    steps.push_back(streams_[stream].tail);
+}
+
+std::uint32_t StreamRuntime::add_step(StepKind kind, std::uint32_t place, const StepNames& names) {
+  if (steps_.size() >= 2 * limits::tasks)
+    throw InputError(fmt::format("the program is past the limit of {} calls and pieces of work", 2 * limits::tasks));
+  const double now_s = engine_.now();
+  steps_.push_back({.kind = kind, .place = place, .names = names, .ready_s = now_s, .start_s = now_s, .end_s = now_s});
+  // The list of dependents keeps its memory from one step to the next.
+  const std::uint32_t slot = pending_.reuse();
+  Pending& pending = pending_[slot];
+  pending.step = static_cast<StepId>(steps_.size() - 1);
+  pending.unmet = 1;
+  pending.dependents.clear();
+  return slots_.emplace_back(slot);
+}
+
+
+void StreamRuntime::note_cause(Step& step, StepId ended) const {
+  if (step.cause == no_step || steps_[ended].end_s >= steps_[step.cause].end_s)
+    step.cause = ended;
+}
+
+void StreamRuntime::wait_for(std::uint32_t waiter, StepId step) {
+  if (step == no_step)
+    return;
+  if (steps_[step].has_ended)
+    return note_cause(steps_[pending_[waiter].step], step);
+  ++pending_[waiter].unmet;
+  pending_[slots_[step]].dependents.push_back(waiter);
+}
+
+StepId StreamRuntime::perform(ThreadId thread, const Call& call) {
+  const std::uint32_t slot = add_step(StepKind::Call, thread, call.names);
+  const StepId id = pending_[slot].step;
+  pending_[slot].call = std::exchange(last_calls_[thread], id);
+  if (call.follows != no_step && (pending_[slot].call == no_step || steps_[call.follows].end_s > steps_[pending_[slot].call].end_s))
+    pending_[slot].call = call.follows;
+  pending_[slot].earliest_s = engine_.now() + call.cost_s;
+  pending_[slot].delay_s = call.wake_s.value_or(devices_.empty() ? 0 : devices_[call.device].costs.wake_latency_s);
+  for (const StepId step : call.waits)
+    wait_for(slot, step);
+  for (const Work& work : call.works)
+    enqueue(work, call, slot);
+  release(slot);
+  return id;
+}
+
+bool StreamRuntime::holds_thread(const Work& copy, const Call& call) const {
+  const bool from_ram = !is_device(paths().kind(copy.src));
+  const bool to_ram = !is_device(paths().kind(copy.dst));
+  if (!from_ram && !to_ram)
+    return false;
+  if (!is_pageable(copy.memory))
+    return call.is_synchronous || (from_ram && to_ram);
+  // A small upload travels inside the command itself.
+  constexpr std::uint64_t inline_bytes = 64 * KiB;
+  return to_ram || call.is_synchronous || call.holds_thread.value_or(copy.bytes > inline_bytes);
+}
+
+void StreamRuntime::enqueue(const Work& work, const Call& call, std::uint32_t call_slot) {
+  const std::uint32_t slot = add_step(work.kind, work.stream, work.names);
+  const StepId id = pending_[slot].step;
+  Stream& stream = streams_[work.stream];
+  const CallCosts& costs = devices_[stream.device].costs;
+  Step& step = steps_[id];
+  step.bytes = work.bytes;
+  step.src = work.src;
+  step.dst = work.dst;
+
+  Pending& pending = pending_[slot];
+  pending.work = work;
+  pending.call = pending_[call_slot].step;
+  // The platform's time for a copy runs from the start of the call to the end of the wait for it.
+  const bool is_on_the_engine = work.kind == StepKind::Copy && !work.seconds;
+  const double flight_s = std::max(0.0, costs.launch_latency_s - costs.launch_call_s);
+  pending.earliest_s = is_on_the_engine ? engine_.now() : pending_[call_slot].earliest_s + flight_s;
+  const double usual_gap_s = call.is_graph ? costs.graph_gap_s : costs.kernel_gap_s;
+  pending.delay_s = work.gap_s.value_or(is_on_the_engine || work.kind == StepKind::Marker ? 0 : usual_gap_s);
+
+  tails_.assign(work.after.begin(), work.after.end());
+  add_tails(work.stream, tails_);
+  for (const StepId before : tails_)
+    wait_for(slot, before);
+  stream.tail = id;
+
+  if (work.kind == StepKind::Copy && !call.is_graph && holds_thread(work, call))
+    wait_for(call_slot, id);
+  if (work.kind != StepKind::Marker && (!call.is_graph || &work == &call.works.back()))
+    stream.launches.push_back(id);
+  if (static_cast<double>(stream.launches.size()) > costs.queue_depth) {
+    if (!steps_[stream.launches.front()].has_ended)
+      wait_for(call_slot, stream.launches.front());
+    stream.launches.pop_front();
+  }
+  release(slot);
+}
+
+/// A chain of markers is followed in a loop, not by recursion.
+void StreamRuntime::release(std::uint32_t slot) {
+  if (--pending_[slot].unmet > 0)
+    return;
+  ready_.push_back(slot);
+  if (std::exchange(is_releasing_, true))
+    return;
+  for (std::size_t next = 0; next < ready_.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
+    make_ready(ready_[next]);
+  ready_.clear();
+  is_releasing_ = false;
+}
+
+void StreamRuntime::make_ready(std::uint32_t slot) {
+  const Pending& pending = pending_[slot];
+  Step& step = steps_[pending.step];
+  const Step* cause = step.cause == no_step ? nullptr : &steps_[step.cause];
+  const bool follows_a_copy = cause != nullptr && cause->kind == StepKind::Copy && cause->src != cause->dst;
+  const double delay_s = step.kind == StepKind::Call && follows_a_copy ? 0 : pending.delay_s;
+  const bool is_held = cause != nullptr && cause->end_s + delay_s > pending.earliest_s && (step.kind != StepKind::Call || cause->end_s > step.start_s);
+  const double time_s = std::max(engine_.now(), is_held ? cause->end_s + delay_s : pending.earliest_s);
+  if (!is_held)
+    step.cause = pending.call;
+
+  if (step.kind == StepKind::Call) {
+    step.waited = is_held;
+    step.has_ended = true;
+    step.end_s = time_s;
+    pending_.give_back(slot);
+    return returned_(step.place, time_s);
+  }
+  step.ready_s = step.start_s = time_s;
+  if (time_s > engine_.now())
+    engine_.at(time_s, [this, slot] { begin(slot); });
+  else
+    begin(slot);
+}
+
+void StreamRuntime::begin(std::uint32_t slot) {
+  const Work& work = pending_[slot].work;
+  switch (work.kind) {
+  case StepKind::Copy:
+    return begin_copy(slot);
+  case StepKind::Collective:
+    return join_collective(slot);
+  case StepKind::Marker:
+    return end(slot);
+  case StepKind::Gate:
+    return;
+  default:
+    devices_[streams_[work.stream].device].room.add({slot, work.room, work.seconds.value_or(0)});
+  }
+}
+
+void StreamRuntime::open_gate(StepId gate) {
+  if (!steps_[gate].has_ended && std::exchange(pending_[slots_[gate]].work.kind, StepKind::Marker) == StepKind::Gate)
+    if (pending_[slots_[gate]].unmet == 0 && steps_[gate].start_s <= engine_.now())
+      engine_.at(engine_.now(), [this, gate] {
+        if (!steps_[gate].has_ended)
+          end(slots_[gate]);
+      });
+}
+
+void StreamRuntime::begin_copy(std::uint32_t slot) {
+  const Pending& pending = pending_[slot];
+  const Work& work = pending.work;
+  CopyRequest request{work.src, work.dst, work.bytes, work.memory, steps_[pending.call].start_s, work.stream};
+  const auto done = [this, slot](const CopyTimes& times) {
+    const Work& ended = pending_[slot].work;
+    steps_[pending_[slot].step].start_s = times.start_s;
+    for (const PathId hop : paths().hops(ended.src, ended.dst))
+      traffic_.add(hop, {ended.src, ended.dst, ended.bytes, ended.memory}, times);
+    end(slot);
+  };
+  if (work.seconds) {
+    engine_.at(engine_.now() + *work.seconds, [this, done, start_s = engine_.now()] { done({start_s, engine_.now()}); });
+    return;
+  }
+  StepId cause = steps_[pending.step].cause;
+  while (steps_[cause].kind == StepKind::Marker || steps_[cause].kind == StepKind::Gate)
+    cause = steps_[cause].cause;
+  const Step& before = steps_[cause];
+  const bool continues_the_path = before.kind == StepKind::Copy && before.src == work.src && before.dst == work.dst;
+  request.handed_over = before.kind != StepKind::Call && !continues_the_path;
+  engine_.copy(request, done);
+}
+
+void StreamRuntime::join_collective(std::uint32_t slot) {
+  const std::uint32_t id = pending_[slot].work.collective;
+  Meeting& meeting = meetings_[id];
+  meeting.arrived.push_back(slot);
+  if (--meeting.missing > 0)
+    return;
+  const StepId last = pending_[slot].step;
+  devices_[streams_[steps_[last].place].device].straggled_s += engine_.now() - steps_[pending_[meeting.arrived.front()].step].start_s;
+  for (const std::uint32_t member : meeting.arrived) {
+    Step& step = steps_[pending_[member].step];
+    step.cause = steps_[last].cause;
+    step.ready_s = steps_[last].ready_s;
+  }
+  collectives_.start(meeting.collective, [this, id] {
+    for (const std::uint32_t member : std::exchange(meetings_[id].arrived, {}))
+      end(member);
+  });
+}
+
+void StreamRuntime::end(std::uint32_t slot) {
+  const StepId id = pending_[slot].step;
+  steps_[id].has_ended = true;
+  steps_[id].end_s = engine_.now();
+  for (std::size_t next = 0; next < pending_[slot].dependents.size(); ++next) { // NOLINT(modernize-loop-convert): pending_ may move.
+    const std::uint32_t waiter = pending_[slot].dependents[next];
+    note_cause(steps_[pending_[waiter].step], id);
+    release(waiter);
+  }
+  pending_.give_back(slot);
+}
+
+} // namespace nodetwin

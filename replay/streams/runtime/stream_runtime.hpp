@@ -1,0 +1,105 @@
+#pragma once
+
+#include "replay/run/traffic.hpp"
+#include "replay/streams/collectives/collective_runner.hpp"
+#include "replay/streams/runtime/calls.hpp"
+#include "replay/streams/runtime/device_room.hpp"
+
+namespace nodetwin {
+
+/// CUDA's rules for host threads and streams, as calls on the engine. It knows no file format and no CUDA header.
+class StreamRuntime {
+public:
+  struct Device {
+    NodeId node = 0;
+    CallCosts costs{};
+    DeviceRoom room;
+    std::optional<StreamId> legacy{};
+    std::vector<StreamId> streams{};
+    double straggled_s = 0; ///< How long other GPUs waited for this one, as the last to join a collective.
+  };
+  struct Stream {
+    std::uint32_t device = 0;
+    StreamKind kind = StreamKind::NonBlocking;
+    std::string name{};
+    StepId tail = no_step;
+    std::deque<StepId> launches{}; ///< The latest ones, which fill its launch queue.
+  };
+  /// Gets a thread whose call returns at that time, which is now or later.
+  using Returned = std::function<void(ThreadId, double)>;
+
+  StreamRuntime(const Platform& platform, Returned returned);
+
+  Engine& engine() { return engine_; }
+  const Paths& paths() const { return engine_.paths(); }
+
+  std::uint32_t add_device(NodeId node, const CallCosts& costs);
+  StreamId add_stream(std::uint32_t device, StreamKind kind, std::string name);
+  ThreadId add_thread(std::string name);
+  /// It starts when `participants` pieces of work have reached it.
+  std::uint32_t add_collective(Collective collective, std::size_t participants);
+
+  /// The thread makes the call now. Returns the call's step; those of its works follow it in order.
+  /// `returned` may be called from here.
+  StepId perform(ThreadId thread, const Call& call);
+  void open_gate(StepId gate);
+
+  /// What a synchronisation with the stream or the device waits for.
+  void add_tails(StreamId stream, std::vector<StepId>& steps) const;
+  void add_device_tails(std::uint32_t device, std::vector<StepId>& steps) const;
+
+  const std::deque<Step>& steps() const { return steps_; }
+  const std::deque<Device>& devices() const { return devices_; }
+  const std::vector<Stream>& streams() const { return streams_; }
+  const std::vector<std::string>& thread_names() const { return thread_names_; }
+  const Traffic& traffic() const { return traffic_; }
+  const CollectiveRunner& collectives() const { return collectives_; }
+
+private:
+  /// A step that has not ended.
+  struct Pending {
+    StepId step = no_step;
+    Work work{};
+    StepId call = no_step;
+    double earliest_s = 0; ///< For work, when it reaches the device. For a call, when its own cost is paid.
+    double delay_s = 0;    ///< From the end of what it waits for to its start, or to a call's return.
+    std::uint32_t unmet = 0;
+    std::vector<std::uint32_t> dependents{};
+  };
+  struct Meeting {
+    Collective collective;
+    std::size_t missing;
+    std::vector<std::uint32_t> arrived{};
+  };
+
+  std::uint32_t add_step(StepKind kind, std::uint32_t place, const StepNames& names);
+  void wait_for(std::uint32_t waiter, StepId step);
+  void note_cause(Step& step, StepId ended) const;
+  void release(std::uint32_t slot);
+  void enqueue(const Work& work, const Call& call, std::uint32_t call_slot);
+  bool holds_thread(const Work& copy, const Call& call) const;
+  void make_ready(std::uint32_t slot);
+  void begin(std::uint32_t slot);
+  void begin_copy(std::uint32_t slot);
+  void join_collective(std::uint32_t slot);
+  void end(std::uint32_t slot);
+
+  Engine engine_;
+  Traffic traffic_;
+  CollectiveRunner collectives_;
+  Returned returned_;
+  std::deque<Device> devices_;
+  std::vector<Stream> streams_;
+  std::vector<std::string> thread_names_;
+  std::vector<StepId> last_calls_; ///< By thread.
+  std::vector<Meeting> meetings_;
+  std::deque<Step> steps_;
+  std::deque<std::uint32_t> slots_; ///< By step: its place in pending_, until it ends.
+  Slots<Pending> pending_;
+  std::vector<std::uint32_t> ready_; ///< Those that end() has released and that are not yet handled.
+  bool is_releasing_ = false;
+  std::vector<StepId> tails_;
+  
+};
+
+} // namespace nodetwin

@@ -1,0 +1,109 @@
+#pragma once
+
+#include "replay/streams/collectives/collective.hpp"
+#include "replay/streams/runtime/calls.hpp"
+#include "replay/streams/runtime/device_room.hpp"
+#include "simplatform/base/names.hpp"
+
+#include <deque>
+
+/// What a profiler recorded of one process, whatever its format. Times count from any origin.
+
+namespace nodetwin {
+
+/// For a number that the trace does not give.
+inline constexpr std::int64_t unnamed = -1;
+
+struct ApiRecord {
+  double start_s = 0;
+  double end_s = 0;
+  std::int64_t correlation = unnamed;
+  std::uint32_t thread = 0; ///< In GpuTrace::threads.
+  std::uint32_t name = 0;
+};
+
+/// What a trace says of a call's arguments.
+struct CallDetails {
+  std::int64_t device = unnamed;
+  std::int64_t stream = unnamed;
+  std::int64_t event = unnamed;
+  std::int64_t recorded_on = unnamed; ///< The stream of the event that it waits for.
+  std::int64_t recorded_by = unnamed; ///< The correlation of that event's record.
+  std::int64_t bytes = unnamed;
+};
+
+enum class CopyEnd : std::uint8_t { Device, Pinned, Pageable, Host, Managed }; ///< Host is pinned or pageable.
+
+struct ActivityRecord {
+  double start_s = 0;
+  double end_s = 0;
+  std::int64_t correlation = unnamed;
+  std::int64_t stream = 0;
+  std::int64_t bytes = unnamed;
+  KernelShape shape{};
+  std::int32_t device = 0;
+  std::int32_t src_device = unnamed; ///< Of a copy between two devices.
+  std::int32_t dst_device = unnamed;
+  std::uint32_t name = 0;
+  std::uint32_t collective = 0; ///< In GpuTrace::collectives.
+  StepKind kind = StepKind::Kernel;
+  CopyEnd src = CopyEnd::Device;
+  CopyEnd dst = CopyEnd::Device;
+};
+
+struct OperatorRecord {
+  double start_s = 0;
+  double end_s = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t name = 0;
+  std::uint32_t collective = 0;
+};
+
+struct CollectiveRecord {
+  std::optional<CollectiveKind> kind{};
+  std::optional<std::uint64_t> in_bytes{};
+  std::optional<std::uint64_t> out_bytes{};
+  std::size_t group_size = 0; ///< 0 if unknown.
+  std::string group{};
+  std::vector<std::uint32_t> ranks{}; ///< Empty if unknown.
+};
+
+struct DeviceRecord {
+  std::string model{};
+  double multiprocessors = 0;
+};
+
+enum class Profiler : std::uint8_t {
+  PyTorch,
+  CuptiOnly, ///< Nsight and nodetwin-calibrate record.
+  None,      ///< A simulated run.
+};
+
+struct GpuTrace {
+  GpuTrace() { names.intern(""); }
+
+  std::string file;
+  Profiler profiler = Profiler::PyTorch;
+  std::int64_t origin_ns = 0; ///< Time 0, on the machine's clock.
+  std::optional<std::uint32_t> rank;
+  std::size_t world_size = 0;
+  bool numbers_devices_by_machine = false; ///< Several processes mean the same GPU by one number.
+  NameIndex names;
+  NameIndex threads;
+  std::deque<ApiRecord> calls;
+  std::deque<ActivityRecord> activities;
+  std::deque<OperatorRecord> operators;
+  std::unordered_map<std::int64_t, CallDetails> details; ///< By correlation.
+  std::vector<CollectiveRecord> collectives{1};          ///< The first stands for none.
+  std::map<std::int32_t, DeviceRecord> devices;
+  std::map<std::int64_t, StreamKind> stream_kinds;
+  std::map<std::string, std::size_t> counts; ///< As Summary::counts.
+  Warnings warnings;
+};
+
+/// A kernel's name without "void" and without its parameters.
+std::string_view without_signature(std::string_view name);
+/// "Memcpy HtoD (Pageable -> Device)", as Kineto names a copy.
+std::string copy_label(CopyEnd src, CopyEnd dst, bool is_peer);
+
+} // namespace nodetwin

@@ -1,0 +1,24 @@
+#pragma once
+
+#include "replay/run/scenario.hpp"
+#include "replay/streams/trace/program.hpp"
+
+namespace nodetwin {
+
+/// What a run of launches costs the host as a CUDA graph.
+class GraphRun {
+public:
+  /// Takes each of a thread's calls in turn. `waits` says whether the host waits in this one.
+  void apply(const CallCosts& costs, std::size_t works, bool waits, double& gap_s, Call& call);
+
+private:
+  bool is_open_ = false;
+};
+
+/// The host's time before a call and in it, without what the profiler added.
+void drop_profiler(const Program& program, const ProgramCall& recorded, const CallCosts& costs, double& gap_s, double& cost_s);
+
+/// The device's costs in a replay: the recorded ones while the profiler is on, since it slows the device too.
+CallCosts replay_costs(const Program& program, const ProgramOptions& options, CallCosts costs);
+
+} // namespace nodetwin

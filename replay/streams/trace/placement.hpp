@@ -1,0 +1,22 @@
+#pragma once
+
+#include "replay/run/scenario.hpp"
+#include "replay/streams/trace/ranks.hpp"
+
+namespace nodetwin {
+
+/// Where a job runs on a platform.
+struct JobPlacement {
+  std::size_t programs = 0;                     ///< The first so many are played; with `ranks=N`, one stands for all.
+  std::vector<std::vector<std::uint32_t>> gpus{}; ///< By program, then device: its number among the platform's GPUs.
+  /// By Job::collectives; nothing for one that keeps its recorded time.
+  std::vector<std::optional<Collective>> collectives{};
+  std::map<std::string, std::size_t> counts{};
+  std::vector<std::string> notes{};
+  Warnings warnings{};
+};
+
+/// Throws an InputError if the platform has too few GPUs.
+JobPlacement place_job(const Job& job, const ProgramOptions& options, std::size_t gpus);
+
+} // namespace nodetwin

@@ -1,0 +1,68 @@
+#pragma once
+
+#include "replay/streams/runtime/stream_runtime.hpp"
+#include "replay/streams/trace/host_changes.hpp"
+#include "replay/streams/trace/placement.hpp"
+
+namespace nodetwin {
+
+/// The stream runtime's client for traces: each thread of each program makes its calls in turn.
+class Player {
+public:
+  /// The scenario's settings must have been applied.
+  Player(const Scenario& scenario, const Job& job);
+
+  /// Throws an InputError if the ranks wait for each other for ever.
+  void play();
+
+  const StreamRuntime& runtime() const { return runtime_; }
+  const JobPlacement& placement() const { return placement_; }
+  const std::map<std::string, std::size_t>& counts() const { return counts_; }
+  /// The program whose first device is this one of the runtime's.
+  std::size_t program_on(std::size_t device) const;
+
+private:
+  struct Process {
+    const Program& program;
+    std::vector<std::uint32_t> devices{}; ///< The runtime's, by the program's; likewise the streams.
+    std::vector<StreamId> streams{};
+    std::vector<StepId> call_steps{};
+    std::vector<std::vector<double>> speeds{}; ///< By device, then label; 0 until it is needed.
+    std::unordered_map<OpIndex, std::uint32_t> collectives{};
+    std::multimap<CallIndex, ThreadId> parked{}; ///< Threads that wait for another's call.
+  };
+  struct Thread {
+    std::size_t process = 0;
+    std::span<const CallIndex> calls{}; ///< Those left.
+    GraphRun graph{};
+    Call next{};
+    double free_s = 0;
+  };
+
+  void add_process(std::size_t index);
+  void add_collectives();
+  void schedule_next(ThreadId id);
+  void make_call(ThreadId id);
+  bool park_until(Process& process, CallIndex awaited, ThreadId id, bool must_have_returned);
+  void returned(ThreadId id, double time_s);
+  void wake_parked(Process& process, CallIndex call);
+  StepId step_of(const Process& process, OpIndex op) const;
+  MemoryKind memory_of(const ProgramOp& op, const ProgramCall& call) const;
+  bool waits_in(const Process& process, CallIndex index) const;
+  Work work_of(Process& process, OpIndex index);
+  void describe_copy(const Process& process, const ProgramOp& op, Work& work);
+
+  const Scenario& scenario_;
+  const ProgramOptions& options_;
+  const Job& job_;
+  StreamRuntime runtime_;
+  JobPlacement placement_;
+  std::vector<Process> processes_;
+  std::vector<Thread> threads_;
+  std::map<std::uint32_t, std::uint32_t> devices_; ///< The runtime's, by GPU.
+  std::map<std::string, std::size_t> counts_;
+  std::vector<Work> works_;
+  std::vector<StepId> steps_;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,116 @@
+#pragma once
+
+#include "replay/streams/trace/gpu_trace.hpp"
+#include "simplatform/base/lists.hpp"
+
+/// One traced process as calls and what they wait for, ready to be played on any platform. Its times are the recorded
+/// ones, from its first call or activity.
+
+namespace nodetwin {
+
+using CallIndex = std::uint32_t;
+using OpIndex = std::uint32_t;
+inline constexpr std::uint32_t no_index = UINT32_MAX;
+
+enum class ApiKind : std::uint8_t { Other, Launch, GraphLaunch, Record, StreamWait, StreamSync, EventSync, DeviceSync, Free, Query };
+
+/// By the name of a call of CUDA's runtime or driver, or of HIP. A launch is told by its work, not by its name.
+ApiKind api_kind(std::string_view name);
+
+struct ProgramCall {
+  double start_s = 0;
+  double end_s = 0;
+  double gap_s = 0;  ///< The host's time before it, from the thread's last call or from `follows`.
+  double cost_s = 0; ///< Its time without the waiting.
+  std::optional<float> wake_s{};
+  std::int64_t correlation = unnamed;
+  std::uint32_t thread = 0;
+  StepNames names{};
+  OpIndex first_op = 0;
+  OpIndex end_op = 0;
+  CallIndex follows = no_index; ///< Another thread's call, which handed over to this one.
+  std::uint32_t operators_before = 0; ///< Those that started in its gap.
+  ApiKind kind = ApiKind::Other;
+  bool is_synchronous = false;
+  bool waited_for_copy = false;
+};
+
+struct ProgramOp {
+  double start_s = 0;
+  double end_s = 0;
+  double seconds = 0; ///< Its time with the room that it needs.
+  std::int64_t bytes = unnamed;
+  std::uint64_t blocks = 0;
+  float room = 1;
+  std::optional<float> gap_s{}; ///< Of one whose launch the trace lacks.
+  CallIndex call = 0;
+  OpIndex previous = no_index; ///< On its stream.
+  std::uint32_t stream = 0;
+  std::uint32_t label = 0;
+  std::uint32_t collective = 0;
+  std::uint16_t src_device = 0; ///< In Program::devices.
+  std::uint16_t dst_device = 0;
+  StepKind kind = StepKind::Kernel;
+  CopyEnd src = CopyEnd::Device;
+  CopyEnd dst = CopyEnd::Device;
+};
+
+struct ProgramStream {
+  std::int64_t number = 0;
+  std::uint16_t device = 0;
+  StreamKind kind = StreamKind::NonBlocking;
+  std::vector<OpIndex> ops{};
+};
+
+struct ProgramDevice {
+  std::int32_t number = 0;
+  DeviceRecord record{};
+};
+
+struct ProgramThread {
+  std::string name{};
+  std::vector<CallIndex> calls{};
+};
+
+/// What the trace's own machine typically took, under its profiler; 0 where the trace does not show it.
+struct RecordedCosts {
+  double launch_call_s = 0;
+  std::optional<double> flight_s{}; ///< From the end of a launch to the start of its kernel on an idle device.
+  std::optional<double> kernel_gap_s{};
+  std::optional<double> graph_gap_s{};
+};
+
+struct Program {
+  std::string file{};
+  Profiler profiler = Profiler::PyTorch;
+  bool has_operators = false;
+  bool numbers_devices_by_machine = false;
+  std::optional<std::uint32_t> rank{};
+  std::size_t world_size = 0;
+  std::int64_t origin_ns = 0;
+  double span_s = 0;
+  double tail_s = 0; ///< From the end of the last call or op that is kept to the end of the span.
+
+  std::vector<ProgramDevice> devices{};
+  std::vector<ProgramStream> streams{};
+  std::vector<ProgramThread> threads{};
+  std::vector<ProgramCall> calls{}; ///< By start.
+  std::vector<ProgramOp> ops{};     ///< By call.
+  Lists<OpIndex> after{};           ///< By op: those of other streams that it waits for.
+  Lists<OpIndex> waits{};           ///< By call: what it waits for.
+  std::vector<CollectiveRecord> collectives{};
+  RecordedCosts recorded{};
+  std::map<std::string, std::size_t> counts{};
+  Warnings warnings{};
+};
+
+/// Its labels and names go into `names`. Throws an InputError for a trace without GPU work.
+Program program_of(GpuTrace trace, NameIndex& names);
+
+/// The stages of program_of(), in order.
+void join_records(GpuTrace& trace, NameIndex& names, Program& program);
+void time_kernels(Program& program);
+void infer_edges(const GpuTrace& trace, Program& program);
+void time_host(const GpuTrace& trace, Program& program);
+
+} // namespace nodetwin

@@ -1,0 +1,180 @@
+#include "replay/streams/trace/program.hpp"
+#include "simplatform/base/statistics.hpp"
+
+#include <set>
+
+/// Splits the host's recorded time into what is its own, which a replay keeps, and its waiting, which a replay makes anew.
+
+namespace nodetwin {
+
+namespace {
+
+std::optional<double> typical(const std::vector<double>& samples) {
+  constexpr std::size_t fewest_samples = 3;
+  return samples.size() < fewest_samples ? std::nullopt : std::optional(std::max(0.0, quantile(samples, 0.5)));
+}
+
+/// When all that an op waits for on the device had ended; 0 if it waits for nothing.
+double unblocked_s(const Program& program, OpIndex index) {
+  const ProgramOp& op = program.ops[index];
+  double time_s = op.previous == no_index ? 0 : program.ops[op.previous].end_s;
+  for (const OpIndex before : program.after[index])
+    time_s = std::max(time_s, program.ops[before].end_s);
+  return time_s;
+}
+
+RecordedCosts recorded_costs(const Program& program) {
+  constexpr double clearly_s = 10e-6;
+  constexpr double longest_gap_s = 20e-6;
+  std::vector<double> calls_s;
+  std::vector<double> flights_s;
+  std::vector<double> kernel_gaps_s;
+  std::vector<double> graph_gaps_s;
+  for (OpIndex index = 0; index < program.ops.size(); ++index) {
+    const ProgramOp& op = program.ops[index];
+    const ProgramCall& call = program.calls[op.call];
+    if (op.kind != StepKind::Kernel || op.gap_s)
+      continue;
+    const bool is_in_graph = call.kind == ApiKind::GraphLaunch;
+    const double free_s = unblocked_s(program, index);
+    if (!is_in_graph)
+      calls_s.push_back(call.end_s - call.start_s);
+    if (free_s < call.start_s && op.start_s - call.end_s < longest_gap_s)
+      flights_s.push_back(op.start_s - call.end_s);
+    else if (free_s > call.end_s + clearly_s && op.start_s - free_s < longest_gap_s)
+      (is_in_graph ? graph_gaps_s : kernel_gaps_s).push_back(op.start_s - free_s);
+  }
+  return {calls_s.empty() ? 0 : quantile(calls_s, 0.25), typical(flights_s), typical(kernel_gaps_s), typical(graph_gaps_s)};
+}
+
+class HostTimer {
+public:
+  HostTimer(const GpuTrace& trace, Program& program) : program_(program), last_calls_(program.threads.size(), no_index), partners_(program.threads.size()) {
+    for (const OperatorRecord& record : trace.operators)
+      operator_starts_s_.push_back(record.start_s);
+    find_partners();
+  }
+
+  void time() {
+    for (CallIndex index = 0; index < program_.calls.size(); ++index) {
+      ProgramCall& call = program_.calls[index];
+      time_gap(call);
+      call.cost_s = call.end_s - call.start_s;
+      if (!program_.waits[index].empty())
+        time_wait(index);
+      else if (call.kind == ApiKind::Launch && call.first_op < call.end_op)
+        time_launch(call);
+      last_calls_[call.thread] = index;
+    }
+  }
+
+private:
+  /// Threads that use a stream in common take turns, as PyTorch's forward and backward passes do. One that launches
+  /// nothing serves all the others.
+  void find_partners() {
+    std::vector<std::set<std::uint32_t>> users(program_.streams.size());
+    std::vector<bool> launches(program_.threads.size(), false);
+    for (const ProgramOp& op : program_.ops)
+      if (const ProgramCall& call = program_.calls[op.call]; call.names.label != 0) {
+        users[op.stream].insert(call.thread);
+        launches[call.thread] = true;
+      }
+    for (const std::set<std::uint32_t>& threads : users)
+      for (const std::uint32_t thread : threads)
+        partners_[thread].insert(threads.begin(), threads.end());
+    constexpr std::size_t most_threads = 256;
+    for (std::uint32_t thread = 0; thread < std::min(launches.size(), most_threads); ++thread)
+      for (std::uint32_t other = 0; other < std::min(launches.size(), most_threads) && !launches[thread]; ++other)
+        partners_[thread].insert(other);
+  }
+
+  void time_gap(ProgramCall& call) {
+    const CallIndex own = last_calls_[call.thread];
+    double since_s = own == no_index ? 0 : program_.calls[own].end_s;
+    const double idle_since_s = since_s;
+    const auto consider = [&](CallIndex other) {
+      if (other == no_index || other == own)
+        return;
+      const ProgramCall& before = program_.calls[other];
+      if (before.start_s >= idle_since_s && before.end_s >= since_s && before.end_s <= call.start_s) {
+        since_s = before.end_s;
+        call.follows = other;
+      }
+    };
+    if (own == no_index)
+      std::ranges::for_each(last_calls_, consider);
+    for (const std::uint32_t partner : partners_[call.thread])
+      consider(last_calls_[partner]);
+    if (call.follows != no_index)
+      ++program_.counts["turns between host threads, inferred"];
+    call.gap_s = std::max(0.0, call.start_s - since_s);
+    call.operators_before = static_cast<std::uint32_t>(std::ranges::upper_bound(operator_starts_s_, call.start_s) -
+                                                       std::ranges::upper_bound(operator_starts_s_, std::min(since_s, call.start_s)));
+  }
+
+  void time_wait(CallIndex index) {
+    ProgramCall& call = program_.calls[index];
+    double done_s = 0;
+    for (const OpIndex op : program_.waits[index])
+      done_s = std::max(done_s, program_.ops[op].end_s);
+    if (call.kind == ApiKind::Query)
+      return forget_polls(index);
+    if (done_s <= call.start_s)
+      return;
+    const double after_s = std::max(0.0, call.end_s - done_s);
+    call.wake_s = after_s;
+    call.cost_s = std::min(call.cost_s, after_s);
+  }
+
+  /// The queries before the last only passed the time.
+  void forget_polls(CallIndex last) {
+    const std::vector<CallIndex>& own = program_.threads[program_.calls[last].thread].calls;
+    for (auto at = std::ranges::lower_bound(own, last); at != own.begin() && program_.calls[*(at - 1)].kind == ApiKind::Query; --at) {
+      program_.calls[*at].gap_s = 0;
+      program_.calls[*(at - 1)].cost_s = 0;
+    }
+  }
+
+  void time_launch(ProgramCall& call) {
+    const ProgramOp& op = program_.ops[call.first_op];
+    const double usual_s = program_.recorded.launch_call_s > 0 ? program_.recorded.launch_call_s : 5e-6;
+    if (op.kind == StepKind::Copy && (op.src != CopyEnd::Device || op.dst != CopyEnd::Device)) {
+      call.waited_for_copy = call.end_s > (op.start_s + op.end_s) / 2 && (call.is_synchronous || (op.src != CopyEnd::Pinned && op.dst != CopyEnd::Pinned));
+      if (call.waited_for_copy)
+        return time_blocking_copy(call, usual_s);
+    }
+    // A slow launch behind a long queue waited for a place in it.
+    constexpr std::ptrdiff_t long_queue = 128;
+    constexpr double slow = 5;
+    const std::vector<OpIndex>& on_stream = program_.streams[op.stream].ops;
+    const auto place = std::ranges::lower_bound(on_stream, call.first_op);
+    if (call.cost_s > slow * usual_s && place - on_stream.begin() > long_queue && program_.ops[*(place - long_queue)].end_s > call.start_s)
+      call.cost_s = usual_s;
+  }
+
+  /// The platform times the whole call. What came long before the copy, such as starting the driver, is the host's.
+  void time_blocking_copy(ProgramCall& call, double usual_s) {
+    constexpr double longest_staging_s = 2e-3;
+    const ProgramOp& op = program_.ops[call.first_op];
+    const bool follows_the_legacy_rule = program_.streams[op.stream].kind != StreamKind::NonBlocking && program_.streams.size() > 1;
+    const double lead_s = op.start_s - std::max(call.start_s, unblocked_s(program_, call.first_op));
+    if (lead_s > longest_staging_s && !follows_the_legacy_rule)
+      call.gap_s += lead_s;
+    call.cost_s = std::min(call.cost_s, usual_s);
+  }
+
+  Program& program_;
+  std::vector<double> operator_starts_s_;
+  std::vector<CallIndex> last_calls_; ///< By thread; likewise the partners.
+  std::vector<std::set<std::uint32_t>> partners_;
+};
+
+} // namespace
+
+
+void time_host(const GpuTrace& trace, Program& program) {
+  program.recorded = recorded_costs(program);
+  HostTimer(trace, program).time();
+}
+
+} // namespace nodetwin

@@ -1,0 +1,168 @@
+#include "replay/streams/trace_run.hpp"
+
+#include "replay/streams/runtime/device_costs.hpp"
+#include "replay/streams/runtime/stream_result.hpp"
+#include "replay/streams/trace/player.hpp"
+#include "simplatform/base/text.hpp"
+#include "simplatform/base/units.hpp"
+#include "simplatform/sheets/data_sheets.hpp"
+
+#include <fmt/format.h>
+
+namespace nodetwin {
+
+namespace {
+
+/// A part of the run that is worth a sentence.
+constexpr double notable_share = 0.05;
+
+void add_recorded_tracks(const Job& job, const Player& player, Timeline& timeline) {
+  for (std::size_t index = 0; index < player.placement().programs; ++index) {
+    const Program& program = job.programs[index];
+    const std::string owner = job.programs.size() > 1 ? fmt::format("rank {} ", job.rank_of(index)) : "";
+    const auto add_track = [&](const std::string& name) {
+      timeline.tracks.push_back({owner + name, TrackKind::Recorded});
+      return static_cast<TrackId>(timeline.tracks.size() - 1);
+    };
+    const auto add_span = [&](TrackId track, const StepNames& names, double start_s, double end_s, std::int64_t bytes) {
+      const double offset_s = player.placement().programs > 1 ? job.starts_s[index] : 0;
+      timeline.add({track, names.name != 0 ? names.name : names.label, timeline.labels.intern(job.names.names()[names.label]), 0,
+                    offset_s + start_s, offset_s + start_s, offset_s + end_s, static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 0))});
+    };
+    for (const ProgramThread& thread : program.threads) {
+      const TrackId track = add_track(thread.name);
+      for (const CallIndex call : thread.calls)
+        add_span(track, program.calls[call].names, program.calls[call].start_s, program.calls[call].end_s, 0);
+    }
+    for (const ProgramStream& stream : program.streams) {
+      const TrackId track = add_track(fmt::format("GPU {} stream {}", program.devices[stream.device].number, stream.number));
+      for (const OpIndex op : stream.ops) {
+        const ProgramOp& ran = program.ops[op];
+        add_span(track, {ran.label, program.calls[ran.call].names.name}, ran.start_s, ran.end_s, ran.bytes);
+      }
+    }
+  }
+}
+
+double share_of(const Summary& summary, std::string_view part) {
+  const auto found = std::ranges::find(summary.critical_path, part, &TimeShare::name);
+  return found == summary.critical_path.end() || summary.makespan_s == 0 ? 0 : found->seconds / summary.makespan_s;
+}
+
+void judge_gpu(const Scenario& scenario, const Job& job, const Player& player, Summary& summary) {
+  const Paths& paths = player.runtime().paths();
+  const Host& host = *scenario.platform.find_host(paths.local_name(player.runtime().devices().front().node));
+  const std::string& traced = job.programs.front().devices.front().record.model;
+  if (!traced.empty() && !host.model.empty() && !is_same_gpu(traced, host.model))
+    summary.warnings.push_back(fmt::format("kernels keep their recorded times, {} of the critical path, but they ran on {} and this platform has {}; scale them with --set '*.speed=FACTOR'",
+                                           format_percent(share_of(summary, "kernels")), quote(traced), quote(host.model)));
+  else if (traced.empty() || host.model.empty())
+    summary.notes.push_back(fmt::format("Kernels keep their recorded times; the {} does not name its GPU.", traced.empty() ? "trace" : "platform"));
+  const ProgramOptions& options = scenario.options.program;
+  if ((options.drops_profiler || options.uses_graphs) && !has_measured_calls(host))
+    summary.notes.emplace_back("The costs of launches and graphs are estimates, because this platform was calibrated without them.");
+}
+
+void judge_host(const Scenario& scenario, const Job& job, Summary& summary) {
+  const ProgramOptions& options = scenario.options.program;
+  const double host_share = share_of(summary, "host") + share_of(summary, "launches");
+  if (options.drops_profiler || job.programs.front().profiler == Profiler::None || host_share < notable_share)
+    return;
+  Scenario plain = scenario;
+  plain.options.program.drops_profiler = true;
+  Player player(plain, job);
+  player.play();
+  plain.options.is_probe = true;
+  const double plain_s = result_of(player.runtime(), plain, {job.names.names(), job.names.names()}, job.programs.front().tail_s / options.host_speed).summary.makespan_s;
+  if (summary.makespan_s - plain_s > notable_share * summary.makespan_s)
+    summary.notes.push_back(fmt::format("The host's times include the profiler's overhead. Without it the run takes about {}: --set profiler=off.", format_seconds(plain_s)));
+}
+
+/// Names the operator whose pageable copies move most.
+void word_advice(const Job& job, Summary& summary) {
+  std::map<std::pair<std::uint32_t, bool>, std::uint64_t> pageable_bytes;
+  std::size_t copies = 0;
+  const Program& program = job.programs.front();
+  for (const ProgramOp& op : program.ops)
+    if (op.src == CopyEnd::Pageable || op.dst == CopyEnd::Pageable) {
+      std::uint64_t& largest = pageable_bytes[{program.calls[op.call].names.name, op.src == CopyEnd::Pageable}];
+      largest = std::max<std::uint64_t>(largest, std::max<std::int64_t>(op.bytes, 0));
+      ++copies;
+    }
+  const auto pinning = std::ranges::find(summary.advice, "buffers", &Improvement::kind);
+  if (pinning == summary.advice.end() || copies == 0)
+    return;
+  const auto& [place, bytes] = *std::ranges::max_element(pageable_bytes, {}, [](const auto& entry) { return entry.second; });
+  const std::string_view name = job.names.names()[place.first];
+  pinning->label = fmt::format("pin the {} {}{}", format_bytes(bytes), place.second ? "input buffers" : "result buffers", name.empty() ? "" : " of " + printable(name));
+}
+
+void add_doubts(const Scenario& scenario, const Job& job, const Player& player, Summary& summary) {
+  const JobPlacement& placement = player.placement();
+  summary.counts = placement.counts;
+  summary.counts.insert(player.counts().begin(), player.counts().end());
+  for (const Program& program : std::span(job.programs).first(placement.programs)) {
+    for (const auto& [cause, count] : program.counts)
+      summary.counts[cause] += count;
+    summary.warnings.insert(summary.warnings.end(), program.warnings.begin(), program.warnings.end());
+  }
+  summary.notes.insert(summary.notes.end(), placement.notes.begin(), placement.notes.end());
+  summary.warnings.insert(summary.warnings.end(), placement.warnings.begin(), placement.warnings.end());
+  if (summary.straggler) {
+    summary.straggler = job.rank_of(player.program_on(*summary.straggler));
+    summary.notes.push_back(fmt::format("The straggler is rank {}: the others wait {} for it in collectives.", *summary.straggler, format_seconds(summary.straggled_s)));
+  }
+  if (summary.counts.contains("waits between streams, inferred") && !scenario.settings.empty())
+    summary.notes.emplace_back("The trace does not say which streams wait for which, so that was inferred; 'nodetwin-calibrate record' writes one that does.");
+  judge_gpu(scenario, job, player, summary);
+  judge_host(scenario, job, summary);
+}
+
+Run run_job(Scenario scenario, const Job& job) {
+  require_program_options(scenario.options, job.source);
+  Names kernels;
+  if (std::ranges::count(scenario.settings, Setting::Figure::Speed, &Setting::figure) > 0) {
+    std::vector<bool> is_listed(job.names.size(), false);
+    for (const Program& program : job.programs)
+      for (const ProgramOp& op : program.ops)
+        if (op.kind == StepKind::Kernel && !is_listed[op.label]) {
+          is_listed[op.label] = true;
+          kernels.add(job.names.names()[op.label]);
+        }
+  }
+  Warnings warnings;
+  apply_settings(scenario, WorkloadKind::Program, kernels, warnings);
+  Player player(scenario, job);
+  player.play();
+
+  Names tags;
+  tags.add("");
+  Run run = result_of(player.runtime(), scenario, {job.names.names(), tags}, job.programs.front().tail_s / scenario.options.program.host_speed);
+  if (scenario.options.is_probe)
+    return run;
+  Summary& summary = run.summary;
+  summary.workload = job.source;
+  summary.workload_digest = job.digest;
+  summary.real_span_s = player.placement().programs < job.programs.size() ? job.programs.front().span_s : job.span_s;
+  summary.warnings.insert(summary.warnings.begin(), warnings.begin(), warnings.end());
+  add_doubts(scenario, job, player, summary);
+  word_advice(job, summary);
+  if (scenario.options.record)
+    add_recorded_tracks(job, player, run.timeline);
+  return run;
+}
+
+} // namespace
+
+
+void require_program_options(const ReplayOptions& options, const std::string& source) {
+  if (!options.scheduler.empty() || options.cpus || options.durations == Durations::Model)
+    throw InputError({source}, "a program's streams fix its order and its kernels' times, so --scheduler, --cpus and --durations model do not apply");
+}
+
+Simulate prepare_traces(const std::string& source, std::vector<GpuTrace> traces) {
+  const auto job = std::make_shared<const Job>(job_of(source, std::move(traces)));
+  return [job](Scenario scenario) { return run_job(std::move(scenario), *job); };
+}
+
+} // namespace nodetwin
