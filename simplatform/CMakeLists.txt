@@ -1,5 +1,5 @@
 # Values, the fit and file formats. No SimGrid.
-nodetwin_sources(sources base model edit fit formats interchange analysis)
+nodetwin_sources(sources base model edit fit formats sheets collectives interchange analysis)
 add_library(nodetwin_core STATIC ${sources})
 target_link_libraries(nodetwin_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
                                     PRIVATE pugixml::pugixml PkgConfig::hwloc ${CMAKE_DL_LIBS})

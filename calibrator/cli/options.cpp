@@ -51,7 +51,7 @@ std::string FolderOptions::name() const {
     return name_;
   if (folder_.empty())
     return "local";
-  return (std::filesystem::absolute(folder_) / "").lexically_normal().parent_path().filename();
+  return folder_name(folder_);
 }
 
 PlatformStore FolderOptions::lock() const {

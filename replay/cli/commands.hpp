@@ -12,6 +12,8 @@ std::unique_ptr<Command> make_pingpong_command();
 std::unique_ptr<Command> make_replay_command();
 std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_learn_command();
+std::unique_ptr<Command> make_compose_command();
+std::unique_ptr<Command> make_collective_command();
 std::unique_ptr<Command> make_import_command();
 std::unique_ptr<Command> make_export_command();
 std::unique_ptr<Command> make_diff_command();

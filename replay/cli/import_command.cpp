@@ -36,7 +36,7 @@ ExitCode run() override {
     if (!name_.empty())
       name = name_;
     else if (name.empty())
-      name = (std::filesystem::absolute(output_) / "").lexically_normal().parent_path().filename();
+      name = folder_name(output_);
     Warnings warnings;
     save_calibration(calibration, output_, warnings);
     warn(warnings);

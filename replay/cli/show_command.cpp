@@ -7,6 +7,7 @@
 #include "simplatform/formats/summary.hpp"
 #include "simplatform/formats/topology.hpp"
 #include "replay/cli/commands.hpp"
+#include "simplatform/sheets/compose.hpp"
 
 #include <fmt/format.h>
 
@@ -165,6 +166,7 @@ ExitCode run() override {
       throw NotCalibratedError("simulation never measures. On the real machine, run: nodetwin-calibrate --force -o " +
                                platform_);
     const Calibration calibration = load_edited(platform_, settings_);
+warn(composed_warnings(calibration.platform));
     const Topology topology = calibration.topology_xml.empty()
                                   ? Topology{}
                                   : read_topology({calibration.source / "topology.xml", calibration.topology_xml});
@@ -179,7 +181,10 @@ ExitCode run() override {
 private:
   Json as_json(const Calibration& calibration, const Topology& topology) const {
     Json json = platform_json(calibration);
-    json["groups"] = Json::array();
+    if (const std::optional<Cluster>& cluster = calibration.platform.cluster)
+      json["cluster"] = {{"nodes", cluster->machines}, {"adapters", cluster->adapters}, {"bandwidth_Bps", cluster->bandwidth_Bps}, {"latency_s", cluster->latency_s},
+                         {"nodes_per_leaf", cluster->leaf_machines}, {"oversubscription", cluster->oversubscription}};
+json["groups"] = Json::array();
     for (const CoreGroup& group : topology.groups)
       json["groups"].push_back({{"shares", group.shares}, {"cores", core_names(group)}});
     if (info_)
@@ -189,7 +194,7 @@ private:
 
   std::string as_text(const Calibration& calibration, const Topology& topology) const {
     const Platform& platform = calibration.platform;
-    return platform.name + (platform.description.empty() ? "" : ": " + platform.description) + "\n" +
+    return platform.name + (platform.description.empty() ? "" : ": " + platform.description) + "\n" + cluster_text(platform) +
            hosts_text(platform, "Workers", {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL}) +
            hosts_text(platform, "RAM", {HostKind::Ram}) + topology_text(topology, calibration) +
            matrices_text(calibration.matrices) + sharing_text(platform) + affinity_text(calibration.affinity) +

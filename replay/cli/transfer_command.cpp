@@ -5,6 +5,7 @@
 #include "simplatform/formats/folder.hpp"
 #include "replay/cli/commands.hpp"
 #include "replay/cli/run_options.hpp"
+#include "simplatform/sheets/compose.hpp"
 
 #include <fmt/core.h>
 #include <set>
@@ -25,11 +26,14 @@ std::optional<std::string> cap_of(const Platform& platform, const Path& path) {
 
 Warnings doubts_about(const Calibration& calibration, const std::vector<Copy>& copies) {
   const Paths paths(calibration.platform);
-  std::set<std::string> doubts;
+  const Warnings composed = composed_warnings(calibration.platform);
+std::set<std::string> doubts(composed.begin(), composed.end());
   for (const Copy& copy : copies)
     for (const PathId hop : paths.hops(paths.node(copy.src), paths.node(copy.dst))) {
       const Path& path = paths.path(hop);
-      if (const std::optional<std::string> cap = cap_of(calibration.platform, path))
+      if (hop >= paths.all().size())
+continue; // Beyond a cluster's first machine.
+if (const std::optional<std::string> cap = cap_of(calibration.platform, path))
         doubts.insert(*cap);
       const bool crosses_the_bus = is_device(paths.kind(path.src)) != is_device(paths.kind(path.dst));
       if (crosses_the_bus && is_pageable(copy.memory) && path.copies->curve(MemoryKind::Pageable).empty())

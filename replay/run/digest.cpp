@@ -46,7 +46,9 @@ std::string platform_digest(const Platform& platform, const KernelModels& kernel
   Digest digest;
   for (const Host& host : platform.hosts) {
     digest.add(host.name, host.speed_flops, host.memory_bytes, host.model, host.near, host.same_as);
-    for (const CallCostField& field : call_cost_fields)
+    for (const double peak : host.roofline.peak_flops)
+digest.add(peak, host.roofline.memory_Bps);
+for (const CallCostField& field : call_cost_fields)
       digest.add(host.calls.*field.member);
   }
   for (const Link& link : platform.links)
@@ -58,7 +60,13 @@ std::string platform_digest(const Platform& platform, const KernelModels& kernel
   }
   for (const auto& [key, value] : platform.properties)
     digest.add(key, value);
-  for (const KernelModel& model : kernels.models)
+  const Cluster cluster = platform.cluster.value_or(Cluster{});
+  digest.add(cluster.machines, cluster.adapters, cluster.bandwidth_Bps, cluster.latency_s, cluster.leaf_machines, cluster.oversubscription);
+  digest.add(platform.collective_launch_s.value_or(-1));
+  for (const CollectiveSeries& series : platform.collective_factors)
+    for (const auto& [bytes, factor] : series.points)
+      digest.add(series.kind, series.ranks, bytes, factor);
+for (const KernelModel& model : kernels.models)
     add_model(digest, model);
   for (const auto& [name, cost] : overhead_names)
     digest.add(kernels.overheads.*cost);

@@ -13,10 +13,8 @@ void set_program_option(ProgramOptions& program, const Setting& setting, Workloa
     program.buffers = static_cast<MemoryKind>(setting.value);
   else if (setting.figure == Figure::Pageable)
     program.pageable_is_warm = setting.value != 0;
-  else if (setting.figure == Figure::Ranks)
-    program.ranks = static_cast<std::size_t>(setting.value);
-  else if (kind == WorkloadKind::TaskGraph)
-    throw InputError(setting.where(), "this is for a traced program, and the workload is a task graph");
+  else if (kind == WorkloadKind::TaskGraph) throw InputError(setting.where(), "this is for a traced program, and the workload is a task graph");
+else if (setting.figure == Figure::Ranks) program.ranks = static_cast<std::size_t>(setting.value);
   else if (setting.figure == Figure::Graphs)
     program.uses_graphs = setting.value != 0;
   else

@@ -9,6 +9,19 @@
 
 namespace nodetwin {
 
+namespace {
+
+LinkUse unused_link(const Platform& platform, LinkId listed) {
+  if (listed == platform.links.size())
+    return {"network", 0, platform.cluster->bandwidth_Bps, platform.cluster->latency_s};
+  if (listed > platform.links.size())
+    return {"network:uplink", 0, platform.cluster->uplink_Bps()};
+  const Link& link = platform.links[listed];
+  return {link.name, 0, link.bandwidth_Bps, link.latency_s, link.origin};
+}
+
+} // namespace
+
 void Traffic::Load::keep_busy(const CopyTimes& times) {
   busy_s += times.end_s - std::max(times.start_s, busy_until_s);
   busy_until_s = times.end_s;
@@ -30,19 +43,21 @@ void Traffic::add_flow(PathId path, std::uint64_t bytes, const CopyTimes& times)
 }
 
 void Traffic::summarise(const Scenario& scenario, Summary& summary) const {
+  // The links of a cluster's machines are summed under one name, which is as busy as the busiest of them.
   std::map<LinkId, std::size_t> places;
   for (PathId id = 0; id < loads_.size(); ++id)
     if (loads_[id].transfers > 0 || loads_[id].flow_bytes > 0)
       for (const LinkId link : paths_.path(id).links)
-        places[link] = 0;
+        places[paths_.listed_link(link)] = 0;
   const std::vector<std::size_t> sharers = paths_per_link(scenario.platform, paths_);
   for (auto& [id, place] : places) {
-    const Link& link = scenario.platform.links[id];
     place = summary.links.size();
-    summary.links.push_back({link.name, 0, link.bandwidth_Bps, link.latency_s, link.origin, 0, sharers[id]});
+    summary.links.push_back(unused_link(scenario.platform, id));
+    summary.links.back().paths = id < sharers.size() ? sharers[id] : 1;
   }
 
-  for (PathId id = 0; id < loads_.size(); ++id) {
+  std::unordered_map<LinkId, double> busy_s;
+for (PathId id = 0; id < loads_.size(); ++id) {
     const Load& load = loads_[id];
     if (load.transfers == 0 && load.flow_bytes == 0)
       continue;
@@ -50,9 +65,10 @@ void Traffic::summarise(const Scenario& scenario, Summary& summary) const {
     const std::uint64_t copied_bytes = std::accumulate(load.bytes.begin(), load.bytes.end(), std::uint64_t{0});
     PathUse use{paths_.name(path.src), paths_.name(path.dst), load.transfers, copied_bytes + load.flow_bytes, load.busy_s};
     for (const LinkId crossed : path.links) {
-      LinkUse& link = summary.links[use.links.emplace_back(places.at(crossed))];
+      LinkUse& link = summary.links[use.links.emplace_back(places.at(paths_.listed_link(crossed)))];
       link.bytes += use.bytes;
-      link.busy_s = std::min(summary.makespan_s, link.busy_s + load.wire_bytes / link.bandwidth_Bps);
+      busy_s[crossed] += load.wire_bytes / link.bandwidth_Bps;
+link.busy_s = std::min(summary.makespan_s, std::max(link.busy_s, busy_s[crossed]));
     }
     summary.transfers += use.transfers;
     summary.bytes_moved += copied_bytes;

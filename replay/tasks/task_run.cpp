@@ -70,7 +70,8 @@ Run run_task_graph(Scenario scenario, const Workload& workload) {
   Warnings warnings;
   take_recorded_overheads(scenario, workload);
   apply_settings(scenario, WorkloadKind::TaskGraph, workload.kernels, warnings);
-  Schedule schedule = replay(scenario, workload);
+  const bool was_cluster = std::exchange(scenario.platform.cluster, std::nullopt).has_value();
+Schedule schedule = replay(scenario, workload);
   Summary& summary = schedule.summary;
   if (scenario.options.is_probe)
     return {std::move(summary)};
@@ -83,7 +84,9 @@ Run run_task_graph(Scenario scenario, const Workload& workload) {
   if (workload.recording)
     summary.real_span_s = workload.recording->span_s;
   judge_task_run(scenario, workload, schedule);
-  advise_schedulers(summary);
+  if (was_cluster)
+summary.warnings.emplace_back("a task graph runs on one node, so this is the time on one machine of the cluster");
+advise_schedulers(summary);
   Timeline timeline = scenario.options.record ? timeline_of(workload, schedule) : Timeline();
   return {std::move(summary), std::move(timeline)};
 }

@@ -64,6 +64,20 @@ bool set_link(const Platform& platform, Link& link, const Setting& setting) {
   return true;
 }
 
+/// A cluster's adapters go by the name "network", and its uplinks by "network:uplink". Returns whether either matched.
+bool set_network(Cluster& cluster, const Setting& setting) {
+  const bool is_bandwidth = setting.figure == Setting::Figure::Bandwidth;
+  if (matches_wildcard(setting.pattern, "network") && setting.figure != Setting::Figure::Duplex) {
+    double& figure = is_bandwidth ? cluster.bandwidth_Bps : cluster.latency_s;
+    figure = setting.applied_to(figure);
+    return true;
+  }
+  if (!matches_wildcard(setting.pattern, "network:uplink") || !is_bandwidth || cluster.leaf_machines == 0)
+    return false;
+  cluster.oversubscription = std::max(1.0, cluster.oversubscription * cluster.uplink_Bps() / setting.applied_to(cluster.uplink_Bps()));
+  return true;
+}
+
 } // namespace
 
 
@@ -71,13 +85,14 @@ void set_links(Platform& platform, const Setting& setting, Warnings& warnings) {
   if (setting.figure == Setting::Figure::Bandwidth && !setting.is_factor && names_gpu_pairs(setting.pattern))
     add_peer_links(platform, setting);
   std::vector<std::string> others;
-  bool all_staged = true;
+  const bool sets_network = platform.cluster && set_network(*platform.cluster, setting);
+bool all_staged = !sets_network;
   for (Link& link : platform.links)
     if (matches_wildcard(setting.pattern, link.name) && set_link(platform, link, setting))
       all_staged = all_staged && !link.copies.via.empty();
     else
       others.push_back(link.name);
-  if (others.size() == platform.links.size())
+  if (others.size() == platform.links.size() && !sets_network)
     setting.matches_nothing(setting.figure == Setting::Figure::Duplex ? "link with an opposite" : "link", others);
   if (all_staged)
     warnings.push_back(setting.where().describe("no effect: these copies are staged in RAM; set the links to and from "

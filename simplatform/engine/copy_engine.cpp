@@ -42,6 +42,10 @@ CopyId CopyEngine::issue(const CopyRequest& request, Done done) {
   return id;
 }
 
+void CopyEngine::issue_bare(PathId path, std::uint64_t bytes, Done done) {
+medium_.move_bytes(copies_.put({.done = std::move(done), .start_s = medium_.now()}), path, bytes);
+}
+
 void CopyEngine::enter_queues(CopyId id) {
   queues_.enter(id, paths_.path(copies_[id].hops.front()), copies_[id].request.stream);
 }
@@ -66,7 +70,9 @@ void CopyEngine::go_on_wire(CopyId id) {
 
 void CopyEngine::bytes_arrived(CopyId id) {
   Copy& copy = copies_[id];
-  const PathId path = copy.hops.front();
+  if (copy.hops.empty())
+return finish(id);
+const PathId path = copy.hops.front();
   const std::optional<std::uint32_t> stream = copy.request.stream;
   const bool keeps_queue = stream && CopyQueues::serves_streams(paths_.path(path));
   if (!keeps_queue)
@@ -74,8 +80,7 @@ void CopyEngine::bytes_arrived(CopyId id) {
 
   copy.hops = copy.hops.subspan(1);
   if (copy.hops.empty() || copy.is_cancelled) {
-    const Copy ended = copies_.take(id);
-    ended.done({*ended.start_s, medium_.now()});
+    finish(id);
   } else {
     copy.request.issued_s = medium_.now();
     copy.request.handed_over = false;
@@ -84,6 +89,11 @@ void CopyEngine::bytes_arrived(CopyId id) {
   // By now `done` has issued the stream's next copy, if it has one.
   if (keeps_queue)
     medium_.call_at(medium_.now(), [this, path, own = *stream] { queues_.leave_stream(paths_.path(path), own); });
+}
+
+void CopyEngine::finish(CopyId id) {
+const Copy ended = copies_.take(id);
+ended.done({*ended.start_s, medium_.now()});
 }
 
 } // namespace nodetwin

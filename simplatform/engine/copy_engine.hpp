@@ -48,7 +48,9 @@ public:
 
   /// `done` is called from the medium, never from here. Throws an InputError if nothing joins the two nodes.
   CopyId issue(const CopyRequest& request, Done done);
-  void bytes_arrived(CopyId id);
+  /// Only the last phase, on one path.
+void issue_bare(PathId path, std::uint64_t bytes, Done done);
+void bytes_arrived(CopyId id);
   /// The copy moves no more bytes, and ends as soon as it has left its queues.
   void cancel(CopyId id) { copies_[id].is_cancelled = true; }
   std::size_t under_way() const { return copies_.size(); }
@@ -56,7 +58,7 @@ public:
 private:
   struct Copy {
     CopyRequest request{};
-    std::span<const PathId> hops{}; ///< Those left, the current one first.
+    std::span<const PathId> hops{}; ///< Those left, the current one first; none for a bare flow.
     Done done{};
     std::optional<double> start_s{};
     std::uint64_t wire_bytes = 0;
@@ -66,6 +68,7 @@ private:
   void enter_queues(CopyId id);
   void take_turn(CopyId id);
   void go_on_wire(CopyId id);
+void finish(CopyId id);
 
   const Paths& paths_;
   CopyMedium& medium_;

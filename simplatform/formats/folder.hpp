@@ -12,6 +12,11 @@ std::filesystem::path locate_platform(const std::string& argument);
 /// Where platforms are kept when no folder is given: $XDG_DATA_HOME/nodetwin/platforms.
 std::filesystem::path user_platforms_folder();
 
+/// The folders in which a name is looked up, in order.
+std::vector<std::filesystem::path> platform_search_path();
+/// Its last part, also for "." and "x/".
+std::string folder_name(const std::filesystem::path& folder);
+
 /// Locates, reads and checks a platform. Never writes.
 /// Throws NotCalibratedError for a missing platform or matrix, InputError for a damaged file.
 Calibration load_calibration(const std::string& argument, Warnings& warnings);

@@ -36,6 +36,8 @@ std::filesystem::path installed_platforms_folder() {
   return folder / "share/nodetwin/platforms";
 }
 
+} // namespace
+
 std::vector<std::filesystem::path> platform_search_path() {
   const std::string listed = environment_value("NODETWIN_PATH");
   const std::vector<std::string_view> entries = split(listed, ":");
@@ -45,7 +47,7 @@ std::vector<std::filesystem::path> platform_search_path() {
   return folders;
 }
 
-} // namespace
+std::string folder_name(const std::filesystem::path& folder) { return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename(); }
 
 std::filesystem::path user_platforms_folder() {
   std::filesystem::path data = environment_value("XDG_DATA_HOME");
@@ -68,7 +70,7 @@ std::filesystem::path locate_platform(const std::string& argument) {
         return folder / argument;
       for (const auto& entry : std::filesystem::directory_iterator(folder, failure)) {
         const std::string name = entry.path().filename();
-        if (equals_ignoring_case(name, argument))
+        if (equals_ignoring_case(name, argument) && name != "data-sheets.json")
           return entry.path();
         if (!name.starts_with('.') && std::filesystem::exists(entry.path() / "platform.xml", failure))
           known.insert(name);

@@ -3,6 +3,7 @@
 #include "simplatform/formats/platform_xml.hpp"
 #include "simplatform/formats/xml_file.hpp"
 #include "simplatform/model/props.hpp"
+#include "simplatform/formats/cluster_xml.hpp"
 
 #include <fmt/core.h>
 
@@ -39,6 +40,24 @@ bool read_call_cost(CallCosts& costs, std::string_view id, std::string_view valu
     return false;
   costs.*field->member = id.ends_with("_s") ? parse_seconds(value, where) : parse_number(value, where);
   return true;
+}
+
+/// `id` is what follows the prefix.
+void read_collective_prop(Platform& platform, std::string_view id, std::string_view value, const Location& where) {
+  if (id == "launch") {
+    platform.collective_launch_s = parse_seconds(value, where);
+    return;
+  }
+  const std::vector<std::string_view> parts = split(id, ".");
+  if (parts.size() != 3)
+    throw InputError(where, fmt::format("{} is not KIND.RANKS.MACHINES", quote(id)));
+  CollectiveSeries series{parse_collective_kind(parts[0], where), parse_count(parts[1], where), parse_count(parts[2], where)};
+  for (const CurvePoint& point : parse_curve(value, where)) {
+    if (point.factor < 1e-6 || point.factor > 1e6 || (!series.points.empty() && point.bytes <= series.points.back().first))
+      throw InputError(where, "a collective's sizes must rise, and its factors be between 1e-6 and 1e6");
+    series.points.emplace_back(point.bytes, point.factor);
+  }
+  platform.collective_factors.push_back(std::move(series));
 }
 
 class PlatformXmlReader {
@@ -115,7 +134,13 @@ private:
             where, fmt::format("this platform has format {}, newer than {}; upgrade nodetwin", value, platform_format));
       if (id == prop::description)
         platform_.description = value;
-      return id == prop::format || id == prop::description;
+      else if (id.starts_with(prop::collective))
+        read_collective_prop(platform_, id.substr(prop::collective.size()), value, where);
+      else if (id == prop::composed_from || id == prop::kernels_from)
+        platform_.properties[std::string(id)] = value;
+      else
+        return id == prop::format;
+      return true;
     });
     for (const pugi::xml_node child : elements_of(zone))
       if (is_named(child, "host"))
@@ -126,7 +151,8 @@ private:
         read_route(child);
       else if (is_named(child, "zone") || is_named(child, "AS"))
         read_zone(child, depth + 1);
-      else if (!is_named(child, "prop"))
+      else if (is_own_cluster(xml_, child)) read_cluster_xml(xml_, child, platform_);
+else if (!is_named(child, "prop"))
         refuse(child);
   }
 
@@ -143,7 +169,9 @@ private:
         host.near = canonical_host_name(value);
       else if (id == prop::same_as)
         host.same_as = canonical_host_name(value);
-      else if (id == prop::integrated)
+      else if (id == prop::memory_bandwidth) host.roofline.memory_Bps = parse_bandwidth(value, where);
+else if (id.starts_with(prop::peak)) host.roofline.peak_flops.at(static_cast<std::size_t>(parse_number_type(id.substr(prop::peak.size()), where))) = parse_speed(value, where);
+else if (id == prop::integrated)
         host.integrated = parse_yes_or_no(value, where);
       else
         return read_call_cost(host.calls, id, value, where);

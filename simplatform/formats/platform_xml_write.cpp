@@ -1,5 +1,6 @@
 #include "simplatform/formats/platform_xml.hpp"
 #include "simplatform/model/props.hpp"
+#include "simplatform/formats/cluster_xml.hpp"
 
 #include <fmt/core.h>
 #include <pugixml.hpp>
@@ -52,7 +53,11 @@ void add_host(pugi::xml_node zone, const Host& host) {
   add_prop(node, prop::integrated, host.integrated ? "yes" : "");
   for (const auto& [name, member] : call_cost_fields)
     add_number(node, fmt::format("{}{}", prop::calls, name), host.calls.*member, 0.0);
-  add_props(node, host.properties);
+  add_number(node, prop::memory_bandwidth, host.roofline.memory_Bps, 0.0);
+  for (std::size_t type = 0; type < number_type_names.size(); ++type)
+    if (const double peak = host.roofline.peak_flops.at(type); peak > 0)
+      add_prop(node, fmt::format("{}{}", prop::peak, number_type_names.at(type)), fmt::format("{:.12g}Tf", peak / 1e12));
+add_props(node, host.properties);
 }
 
 void add_link(pugi::xml_node zone, const Link& link) {
@@ -90,6 +95,25 @@ void add_route(pugi::xml_node zone, const Route& route) {
     set_attribute(node.append_child("link_ctn"), "id", link);
 }
 
+void add_collectives(pugi::xml_node zone, const Platform& platform) {
+  if (platform.collective_launch_s)
+    add_prop(zone, fmt::format("{}launch", prop::collective), fmt::format("{:.12g}us", *platform.collective_launch_s * 1e6));
+  for (const CollectiveSeries& series : platform.collective_factors) {
+    std::string points;
+    for (const auto& [bytes, factor] : series.points)
+      points += fmt::format("{}{}:{}", points.empty() ? "" : " ", bytes, factor);
+    add_prop(zone, fmt::format("{}{}.{}.{}", prop::collective, to_string(series.kind), series.ranks, series.machines), points);
+  }
+}
+
+/// SimGrid lets a zone hold hosts or other zones, not both.
+pugi::xml_node add_machine_zone(pugi::xml_node zone) {
+  const pugi::xml_node machine = zone.append_child("zone");
+  set_attribute(machine, "id", "each machine");
+  set_attribute(machine, "routing", "Full");
+  return machine;
+}
+
 } // namespace
 
 std::string write_platform_xml(const Platform& platform) {
@@ -113,6 +137,11 @@ std::string write_platform_xml(const Platform& platform) {
   add_number<std::uint64_t>(zone, prop::format, platform_format, 0);
   add_prop(zone, prop::description, platform.description);
   add_props(zone, platform.properties);
+  add_collectives(zone, platform);
+  if (platform.cluster) {
+    write_cluster_xml(zone, platform);
+    zone = add_machine_zone(zone);
+  }
   for (const Host& host : platform.hosts)
     add_host(zone, host);
   if (!platform.links.empty())

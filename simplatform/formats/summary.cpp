@@ -66,4 +66,13 @@ Json platform_json(const Calibration& calibration) {
   return json;
 }
 
+std::string cluster_text(const Platform& platform) {
+  if (!platform.cluster)
+    return "";
+  const Cluster& cluster = *platform.cluster;
+  const std::string shape = cluster.leaf_machines == 0 ? "a star" : fmt::format("a fat tree with {} machines on a leaf, oversubscribed {:g} to 1", cluster.leaf_machines, cluster.oversubscription);
+  return fmt::format("A cluster of {} such machines (n0/ to n{}/), {} GPUs in all, on {}. Each has {} adapter(s) of {}, with a latency of {}.\n", cluster.machines,
+                     cluster.machines - 1, cluster.machines * platform.gpus().size(), shape, cluster.adapters, format_bandwidth(cluster.bandwidth_Bps), format_seconds(cluster.latency_s));
+}
+
 } // namespace nodetwin

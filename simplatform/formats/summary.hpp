@@ -12,4 +12,7 @@ std::string matrices_text(const Matrices& matrices);
 /// `name`, `description`, `nodes`, `workers`, `paths` and `affinity`. The paths are those that simulation follows.
 Json platform_json(const Calibration& calibration);
 
+/// A line on the cluster; empty for one machine.
+std::string cluster_text(const Platform& platform);
+
 } // namespace nodetwin

@@ -32,6 +32,11 @@ std::optional<Prediction> pooled_history(std::span<const KernelSample* const> sa
   return total > 0 ? std::optional(pooled) : std::nullopt;
 }
 
+/// The samples must be sorted by that member.
+template <class Value> std::span<const KernelSample* const> samples_with(const std::vector<const KernelSample*>& samples, Value KernelSample::*member, const Value& value) {
+  return {std::ranges::lower_bound(samples, value, {}, member), std::ranges::upper_bound(samples, value, {}, member)};
+}
+
 std::optional<Prediction> regression_at(const KernelModel& model, std::uint64_t bytes) {
 for (const std::optional<PowerLaw>& law : {model.power_offset, model.power})
     if (law) {
@@ -110,15 +115,14 @@ Predictor::Predictor(const KernelModels& kernels) {
 std::optional<Prediction> Predictor::predict_from(const Indexed& indexed, std::uint64_t bytes, std::optional<std::uint32_t> footprint) {
   const auto any = [](const KernelSample& /*sample*/) { return true; };
   if (footprint) {
-    const auto [first, last] = std::ranges::equal_range(indexed.by_footprint, footprint, {}, &KernelSample::footprint);
+    const auto same_shape = samples_with(indexed.by_footprint, &KernelSample::footprint, footprint);
     // A footprint ignores the size of an element, so one that also has the right size comes first.
-    if (auto found = pooled_history({first, last}, [&](const KernelSample& sample) { return sample.bytes == bytes; }))
+    if (auto found = pooled_history(same_shape, [&](const KernelSample& sample) { return sample.bytes == bytes; }))
       return found;
-    if (auto found = pooled_history({first, last}, any))
+    if (auto found = pooled_history(same_shape, any))
       return found;
   }
-  const auto [first, last] = std::ranges::equal_range(indexed.by_size, bytes, {}, &KernelSample::bytes);
-  if (auto found = pooled_history({first, last}, any))
+  if (auto found = pooled_history(samples_with(indexed.by_size, &KernelSample::bytes, bytes), any))
     return found;
   return regression_at(*indexed.model, bytes);
 }

@@ -86,8 +86,8 @@ double Path::seconds(std::uint64_t bytes, MemoryKind memory) const {
   return (1 - part) * scaled(below.bytes, below.factor) + part * scaled(above->bytes, above->factor);
 }
 
-Paths::Paths(const Platform& platform) : nodes_(platform.memory_nodes()), hops_(nodes_.size() * nodes_.size()) {
-  number_nodes(platform);
+Paths::Paths(const Platform& platform) : nodes_(platform.memory_nodes()), hops_(nodes_.size() * nodes_.size()), cluster_(platform.cluster) { number_nodes(platform);
+for (const Host* gpu : platform.gpus()) gpus_.push_back(node(gpu->name));
   const std::map<std::pair<NodeId, NodeId>, NodeId> named_stages = resolve_routes(platform);
   for (NodeId src = 0; src < nodes_.size(); ++src)
     for (NodeId dst = 0; dst < nodes_.size(); ++dst) {
@@ -166,44 +166,45 @@ void Paths::stage_through_any_ram(NodeId src, NodeId dst) {
 }
 
 NodeId Paths::node(std::string_view name) const {
-  const auto found = ids_.find(canonical_host_name(name));
-  if (found == ids_.end())
-    throw InputError(
-        fmt::format("this platform has no memory node {}; it has {}", quote(name), fmt::join(nodes_, ", ")));
-  return found->second;
+  const HostId id = parse_host_id(trim(name));
+  const auto found = ids_.find(host_name(id.kind, id.index));
+  if (found == ids_.end() || id.machine.value_or(0) >= machines())
+    throw InputError(fmt::format("this platform has no memory node {}; it has {}{}", quote(name), fmt::join(nodes_, ", "),
+                                 cluster_ ? fmt::format(" on each of n0/ to n{}/", machines() - 1) : ""));
+  return static_cast<NodeId>(found->second + id.machine.value_or(0) * nodes_.size());
 }
 
 void Paths::require_route(NodeId src, NodeId dst) const {
   if (src == dst && hops(src, dst).empty())
     throw InputError(fmt::format(
-        "the source and the target are both {}, and this platform has no figure for copies within it", nodes_[src]));
+        "the source and the target are both {}, and this platform has no figure for copies within it", name(src)));
   if (hops(src, dst).empty())
     throw InputError(fmt::format("no route leads from {} to {}; add one to the platform's XML, or calibrate again",
-                                 nodes_[src], nodes_[dst]));
+                                 name(src), name(dst)));
 }
 
 double Paths::seconds(NodeId src, NodeId dst, std::uint64_t bytes, MemoryKind memory) const {
   require_route(src, dst);
   double total = 0;
   for (const PathId hop : hops(src, dst))
-    total += paths_[hop].seconds(bytes, memory);
+    total += path(hop).seconds(bytes, memory);
   return total;
 }
 
 double Paths::latency_s(NodeId src, NodeId dst) const {
   double total = 0;
   for (const PathId hop : hops(src, dst))
-    total += paths_[hop].latency_s;
+    total += path(hop).latency_s;
   return total;
 }
 
 double Paths::bandwidth_Bps(NodeId src, NodeId dst) const {
   const std::span<const PathId> route = hops(src, dst);
   if (route.size() < 2)
-    return route.empty() ? 0 : paths_[route.front()].bandwidth_Bps;
+    return route.empty() ? 0 : path(route.front()).bandwidth_Bps;
   double seconds_per_byte = 0;
   for (const PathId hop : route)
-    seconds_per_byte += 1 / paths_[hop].bandwidth_Bps;
+    seconds_per_byte += 1 / path(hop).bandwidth_Bps;
   return 1 / seconds_per_byte;
 }
 

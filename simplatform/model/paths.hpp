@@ -6,6 +6,7 @@
 #include <optional>
 #include <span>
 #include <unordered_map>
+#include <deque>
 
 namespace nodetwin {
 
@@ -48,21 +49,38 @@ public:
 
   /// As Platform::memory_nodes(): node 0 is "RAM".
   const std::vector<std::string>& nodes() const { return nodes_; }
-std::string name(NodeId node) const { return nodes_[node]; }
+/// In a cluster those are the first machine's, and each further machine's follow them.
+  const std::optional<Cluster>& cluster() const { return cluster_; }
+  std::size_t machines() const { return cluster_ ? cluster_->machines : 1; }
+  std::size_t machine_of(NodeId node) const { return node / nodes_.size(); }
+  NodeId local_of(NodeId node) const { return node < nodes_.size() ? node : static_cast<NodeId>(node % nodes_.size()); }
+  const std::string& local_name(NodeId node) const { return nodes_[local_of(node)]; }
+  /// "n3/CUDA0" in a cluster.
+  std::string name(NodeId node) const;
+  /// The GPUs of all the machines, in the order of Platform::gpus().
+  std::size_t gpu_count() const { return machines() * gpus_.size(); }
+  NodeId gpu(std::size_t number) const;
+
   /// Throws an InputError that lists the nodes. A core stands for its RAM node.
   NodeId node(std::string_view name) const;
-  HostKind kind(NodeId node) const { return kinds_[node]; }
+  HostKind kind(NodeId node) const { return kinds_[local_of(node)]; }
 
   /// The RAM node that a device is beside; a RAM node itself.
-  NodeId nearest_ram(NodeId node) const { return nearest_ram_[node]; }
+  NodeId nearest_ram(NodeId node) const { return static_cast<NodeId>(node - local_of(node) + nearest_ram_[local_of(node)]); }
 
-  /// Every route that is not staged.
+  /// Every route of the first machine that is not staged.
   const std::vector<Path>& all() const { return paths_; }
-  const Path& path(PathId id) const { return paths_[id]; }
-  LinkFigures link(LinkId id) const { return links_[id]; }
+  const Path& path(PathId id) const { return id < paths_.size() ? paths_[id] : far_paths_[id - paths_.size()]; }
+  LinkFigures link(LinkId id) const { return id < links_.size() ? links_[id] : far_link(id); }
+  /// The one of Platform::links that a link of any machine repeats. An adapter's is one past their last, and a leaf
+  /// switch's uplink two past.
+  LinkId listed_link(LinkId id) const;
+  /// From a node of the first machine to one of the next, over links that stand for those of every machine. It crosses
+  /// the uplinks once for each machine of a leaf whose bytes leave it.
+  PathId folded_path(NodeId src, NodeId dst, std::size_t uplink_uses) const;
   /// The paths that a copy follows in turn: one, more if it is staged through RAM, or none if nothing joins the two
   /// nodes.
-  std::span<const PathId> hops(NodeId src, NodeId dst) const { return hops_[src * nodes_.size() + dst]; }
+  std::span<const PathId> hops(NodeId src, NodeId dst) const { return std::max(src, dst) < nodes_.size() ? hops_[src * nodes_.size() + dst] : far_hops(src, dst); }
   /// The predicted time of a copy that meets no other. Throws an InputError if nothing joins the two nodes.
   double seconds(NodeId src, NodeId dst, std::uint64_t bytes, MemoryKind memory = MemoryKind::Pinned) const;
   /// Throws that InputError.
@@ -79,6 +97,15 @@ private:
   bool stage_through(NodeId via, NodeId src, NodeId dst);
   void stage_through_any_ram(NodeId src, NodeId dst);
 
+  std::size_t links_each() const;
+  LinkFigures far_link(LinkId id) const;
+  LinkId adapter_link(NodeId node, bool is_outward) const;
+  LinkId uplink(std::size_t machine, bool is_outward) const;
+  PathId add_far_path(Path path) const;
+  Path network_path(NodeId src, NodeId dst, std::size_t uplink_uses) const;
+  Path path_on_machine(PathId first_machines, std::size_t machine) const;
+  std::span<const PathId> far_hops(NodeId src, NodeId dst) const;
+
   std::vector<std::string> nodes_;
   std::vector<HostKind> kinds_;
   std::vector<NodeId> nearest_ram_;
@@ -86,6 +113,11 @@ private:
   std::vector<LinkFigures> links_;
   std::vector<Path> paths_;
   std::vector<std::vector<PathId>> hops_;
+  std::optional<Cluster> cluster_;
+  std::vector<NodeId> gpus_;
+  mutable std::deque<Path> far_paths_;
+  mutable std::map<std::pair<NodeId, NodeId>, std::vector<PathId>> far_hops_;
+  mutable std::map<std::tuple<NodeId, NodeId, std::size_t>, PathId> folded_paths_;
 };
 
 } // namespace nodetwin

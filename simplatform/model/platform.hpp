@@ -3,6 +3,7 @@
 #include "simplatform/base/error.hpp"
 #include "simplatform/model/call_costs.hpp"
 #include "simplatform/model/roofline.hpp"
+#include "simplatform/model/collective.hpp"
 
 #include <array>
 #include <cstdint>
@@ -129,13 +130,30 @@ struct Route {
   Location where{};
 };
 
+/// Many machines like the platform's one, on a star or a two-level fat tree.
+struct Cluster {
+  std::size_t machines = 1;
+  std::size_t adapters = 1; ///< Of each machine.
+  double bandwidth_Bps = 0; ///< Of an adapter, each way.
+  double latency_s = 0; ///< From one machine to another.
+  std::size_t leaf_machines = 0; ///< Those under one leaf switch; 0 for a star.
+  double oversubscription = 1;
+
+  double uplink_Bps() const { return bandwidth_Bps * static_cast<double>(leaf_machines * adapters) / oversubscription; }
+  bool share_a_leaf(std::size_t one, std::size_t other) const { return leaf_machines == 0 || one / leaf_machines == other / leaf_machines; }
+  bool operator==(const Cluster& other) const = default;
+};
+
 struct Platform {
   std::string name{};
   std::string description{};
   std::vector<Host> hosts{};
   std::vector<Link> links{};
   std::vector<Route> routes{};
-  Properties properties{};
+Properties properties{};
+std::optional<Cluster> cluster{};
+std::vector<CollectiveSeries> collective_factors{}; ///< Measured times over estimated ones.
+std::optional<double> collective_launch_s{};
 
   /// Linear searches that give null for an unknown name. Host names match in any usual spelling.
   const Host* find_host(std::string_view host) const;

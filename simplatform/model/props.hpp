@@ -7,6 +7,16 @@ namespace nodetwin::prop {
 
 inline constexpr std::string_view format = "nodetwin.format";
 inline constexpr std::string_view description = "nodetwin.description";
+inline constexpr std::string_view composed_from = "nodetwin.composed-from";
+inline constexpr std::string_view kernels_from = "nodetwin.kernels-from";
+/// Followed by "launch", or by KIND.RANKS.MACHINES.
+inline constexpr std::string_view collective = "nodetwin.collective.";
+inline constexpr std::string_view adapters = "nodetwin.adapters";
+inline constexpr std::string_view leaf_machines = "nodetwin.nodes-per-leaf";
+inline constexpr std::string_view oversubscription = "nodetwin.oversubscription";
+/// Followed by a type of number.
+inline constexpr std::string_view peak = "nodetwin.peak.";
+inline constexpr std::string_view memory_bandwidth = "nodetwin.memory-bandwidth";
 // StarPU reads these two under the same names.
 inline constexpr std::string_view model = "model";
 inline constexpr std::string_view memory = "memsize";

@@ -92,6 +92,19 @@ void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& l
     }
 }
 
+void require_valid_cluster(const Platform& platform, const Cluster& cluster) {
+  const auto fail = [&](const std::string& cause) { throw InputError({platform.hosts.front().where.file}, "the cluster: " + cause); };
+  const std::size_t gpus = std::max<std::size_t>(platform.gpus().size(), 1);
+  if (cluster.machines < 2 || cluster.machines > limits::cluster_gpus / gpus || cluster.machines * platform.memory_nodes().size() > UINT16_MAX)
+    fail(fmt::format("it needs two machines or more, and is past the limit with more than {} GPUs or {} memory nodes", limits::cluster_gpus, UINT16_MAX));
+  if (cluster.adapters < 1 || cluster.adapters > limits::memory_nodes || cluster.leaf_machines > limits::cluster_gpus)
+    fail("a machine has 1 to 256 adapters, and a leaf at most 32768 machines");
+  if (!is_within(cluster.bandwidth_Bps, 1, 1e18) || !is_within(cluster.latency_s, 0, 1e6))
+    fail("its bandwidth must be between 1 and 1e18 bytes per second, and its latency at most 1e6 seconds");
+  if (!is_within(cluster.oversubscription, 1, 1e3))
+    fail("its oversubscription must be between 1 and 1000");
+}
+
 } // namespace
 
 void require_valid(const Platform& platform) {
@@ -101,7 +114,8 @@ void require_valid(const Platform& platform) {
   for (const Link& link : platform.links)
     require_valid_link(link, hosts, links);
 
-  std::set<std::pair<std::string_view, std::string_view>> joined;
+  if (platform.cluster) require_valid_cluster(platform, *platform.cluster);
+std::set<std::pair<std::string_view, std::string_view>> joined;
   for (const Route& route : platform.routes) {
     const auto fail = [&](const std::string& cause) {
       throw InputError(route.where, fmt::format("route from {} to {}: {}", quote(route.src), quote(route.dst), cause));

@@ -11,7 +11,9 @@ StreamRuntime::StreamRuntime(const Platform& platform, Returned returned)
     : engine_(platform), traffic_(engine_.paths()), collectives_(platform, engine_, traffic_), returned_(std::move(returned)) {}
 
 std::uint32_t StreamRuntime::add_device(NodeId node, const CallCosts& costs) {
-  const auto started = [this](std::uint32_t slot) { steps_[pending_[slot].step].start_s = engine_.now(); };
+  if (paths().machine_of(node) > 0)
+collectives_.use_every_machine();
+const auto started = [this](std::uint32_t slot) { steps_[pending_[slot].step].start_s = engine_.now(); };
 const auto most_kernels = static_cast<std::size_t>(std::clamp(costs.concurrent_kernels, 1.0, 1024.0));
   devices_.push_back({node, costs, DeviceRoom(engine_, most_kernels, started, [this](std::uint32_t slot) { end(slot); })});
   return static_cast<std::uint32_t>(devices_.size() - 1);

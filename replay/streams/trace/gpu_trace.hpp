@@ -1,6 +1,6 @@
 #pragma once
 
-#include "replay/streams/collectives/collective.hpp"
+#include "simplatform/model/collective.hpp"
 #include "replay/streams/runtime/calls.hpp"
 #include "replay/streams/runtime/device_room.hpp"
 #include "simplatform/base/names.hpp"

@@ -1,0 +1,37 @@
+#include "replay/streams/collectives/collective_runner.hpp"
+
+#include <cmath>
+
+namespace nodetwin {
+
+const CollectivePlan& CollectiveRunner::start(const Collective& collective, std::function<void()> done) {
+  if (!model_)
+    model_.emplace(platform_, engine_.paths());
+  const std::uint32_t slot = running_.put({model_->plan(collective, may_fold_), std::move(done)});
+  const CollectivePlan& plan = running_[slot].plan;
+  estimated_ += plan.flows.empty() || model_->is_measured(collective) ? 0 : 1;
+  engine_.at(engine_.now() + plan.latency_s, [this, slot] { start_flows(slot); });
+  return plan;
+}
+
+void CollectiveRunner::start_flows(std::uint32_t slot) {
+  Running& running = running_[slot];
+  running.flows_left = running.plan.flows.size();
+  if (running.flows_left == 0)
+    return running_.take(slot).done();
+  for (const CollectiveFlow& flow : running.plan.flows) {
+    const auto wire_bytes = static_cast<std::uint64_t>(std::clamp(std::round(flow.bytes * running.plan.wire_factor), 1.0, 0x1p62));
+    engine_.flow(flow.path, wire_bytes, [this, slot, flow](const CopyTimes& times) {
+      traffic_.add_flow(flow.path, static_cast<std::uint64_t>(flow.bytes), times);
+      if (--running_[slot].flows_left == 0)
+        running_.take(slot).done();
+    });
+  }
+}
+
+void CollectiveRunner::add_notes(Summary& summary) const {
+  if (estimated_ > 0)
+    summary.notes.emplace_back(estimated_collectives_text);
+}
+
+} // namespace nodetwin

@@ -1,0 +1,44 @@
+#pragma once
+
+#include "replay/run/traffic.hpp"
+#include "simplatform/collectives/collective_model.hpp"
+#include "simplatform/engine/engine.hpp"
+
+namespace nodetwin {
+
+/// Runs collectives on the engine. Their bytes share the links with all else, and wait in no copy queue.
+class CollectiveRunner {
+public:
+  CollectiveRunner(const Platform& platform, Engine& engine, Traffic& traffic) : platform_(platform), engine_(engine), traffic_(traffic) {}
+
+  /// Says that the run has work of its own beyond the first machine, so that no machine can stand for the others.
+  void use_every_machine() { may_fold_ = false; }
+
+  /// Returns the plan that it follows, without the launch.
+  const CollectivePlan& start(const Collective& collective, std::function<void()> done);
+  void add_notes(Summary& summary) const;
+
+private:
+  struct Running {
+    CollectivePlan plan{};
+    std::function<void()> done{};
+    std::size_t flows_left = 0;
+  };
+
+  void start_flows(std::uint32_t slot);
+
+  const Platform& platform_;
+  Engine& engine_;
+  Traffic& traffic_;
+  std::optional<CollectiveModel> model_;
+  bool may_fold_ = true;
+  Slots<Running> running_;
+  std::size_t estimated_ = 0;
+};
+
+/// What to tell of a collective that no sweep of this machine has corrected.
+inline constexpr std::string_view estimated_collectives_text =
+    "Collectives are estimated from NCCL's cost model; on public sweeps of one machine that is off by 5% at the median and 30% at worst from 1 MiB up, and by more "
+    "below that and between machines. Import this machine's nccl-tests output to fix them.";
+
+} // namespace nodetwin
