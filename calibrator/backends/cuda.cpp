@@ -8,6 +8,8 @@ namespace nodetwin {
 
 namespace {
 
+constexpr std::uint32_t nvidia_vendor = 0x10de;
+
 class CudaStream final : public Stream {
 public:
   explicit CudaStream(std::string device) : device_(std::move(device)) {
@@ -53,8 +55,9 @@ public:
     check(cudaGetDeviceProperties(&properties, ordinal), "cudaGetDeviceProperties");
     node.model = static_cast<const char*>(properties.name);
     node.memory_bytes = properties.totalGlobalMem;
-    node.pci =
-        fmt::format("{:04x}:{:02x}:{:02x}.0", properties.pciDomainID, properties.pciBusID, properties.pciDeviceID);
+    node.integrated = properties.integrated != 0;
+    node.pci = pci_bus_id(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID, 0);
+    vendor = nvidia_vendor;
     family = "CUDA";
     has_write_combined = true;
   }
@@ -119,7 +122,7 @@ std::string cuda_version_text(int version) {
   return fmt::format("{}.{}", version / 1000, version % 1000 / 10);
 }
 
-Discovery discover_cuda(const DeviceChoice& choice) {
+Discovery discover_cuda(const DeviceChoice& choice, const KnownDevices& /*known*/) {
   Discovery found;
   int driver = 0;
   check_cuda(cudaDriverGetVersion(&driver), "CUDA", "cudaDriverGetVersion");
@@ -144,13 +147,23 @@ Discovery discover_cuda(const DeviceChoice& choice) {
   return found;
 }
 
+/// For the failures that another program causes.
+std::string_view cuda_advice(cudaError_t status) {
+  if (status == cudaErrorDevicesUnavailable || status == cudaErrorDeviceAlreadyInUse)
+    return ". A GPU in exclusive mode takes one program at a time, and one in prohibited mode none: nvidia-smi shows "
+           "its compute mode and who holds it. End that program, or hide this GPU with CUDA_VISIBLE_DEVICES";
+  if (status == cudaErrorMemoryAllocation)
+    return ". nvidia-smi shows which programs use the GPU's memory; CUDA_VISIBLE_DEVICES can hide a full GPU";
+  return "";
+}
+
 const bool cuda_registered = register_backend("cuda", discover_cuda);
 
 } // namespace
 
 void check_cuda(cudaError_t status, std::string_view device, std::string_view call) {
   if (status != cudaSuccess)
-    throw MachineError(fmt::format("{}: {} failed: {}", device, call, cudaGetErrorString(status)));
+    throw MachineError(fmt::format("{}: {} failed: {}{}", device, call, cudaGetErrorString(status), cuda_advice(status)));
 }
 
 cudaStream_t cuda_handle(Stream& stream) {

@@ -1,58 +1,19 @@
-#include "calibrator/machine/device.hpp"
-#include "simplatform/base/text.hpp"
+#include "calibrator/backends/opencl.hpp"
 
-#define CL_TARGET_OPENCL_VERSION 120
-#include <CL/cl.h>
+#include "simplatform/base/units.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
 #include <cstring>
+#include <sys/mman.h>
 #include <thread>
 
 namespace nodetwin {
 
 namespace {
 
-// From extensions, which older headers lack.
-constexpr cl_int no_platform_khr = -1001;
-constexpr cl_device_info pci_bus_info_khr = 0x410F;
-constexpr cl_device_info pci_bus_nv = 0x4008;
-constexpr cl_device_info pci_slot_nv = 0x4009;
-constexpr cl_device_info pci_domain_nv = 0x400A;
-
-void check_opencl(cl_int status, std::string_view device, std::string_view call) {
-  if (status != CL_SUCCESS)
-    throw MachineError(fmt::format("{}: {} failed with OpenCL error {}", device, call, status));
-}
-
-/// Nothing if the driver does not know the question.
-template <class Value>
-std::optional<Value> device_info(cl_device_id device, cl_device_info question) {
-  Value value{};
-  return clGetDeviceInfo(device, question, sizeof value, &value, nullptr) == CL_SUCCESS ? std::optional(value)
-                                                                                        : std::nullopt;
-}
-
-std::string device_text(cl_device_id device, cl_device_info question) {
-  std::size_t size = 0;
-  check_opencl(clGetDeviceInfo(device, question, 0, nullptr, &size), "OpenCL", "clGetDeviceInfo");
-  std::vector<char> text(size + 1);
-  check_opencl(clGetDeviceInfo(device, question, size, text.data(), nullptr), "OpenCL", "clGetDeviceInfo");
-  return std::string(trim(text.data()));
-}
-
-std::string opencl_bus_id(cl_device_id device) {
-  const std::string extensions = device_text(device, CL_DEVICE_EXTENSIONS);
-  std::optional<std::array<cl_uint, 4>> id;
-  if (extensions.find("cl_khr_pci_bus_info") != std::string::npos) {
-    id = device_info<std::array<cl_uint, 4>>(device, pci_bus_info_khr);
-  } else if (extensions.find("cl_nv_device_attribute_query") != std::string::npos) {
-    const auto ask = [&](cl_device_info question) { return device_info<cl_uint>(device, question).value_or(0); };
-    id = {ask(pci_domain_nv), ask(pci_bus_nv), ask(pci_slot_nv) >> 3U, ask(pci_slot_nv) & 7U};
-  }
-  return id ? fmt::format("{:04x}:{:02x}:{:02x}.{:x}", (*id)[0], (*id)[1], (*id)[2], (*id)[3]) : "";
-}
-
+using OpenClContext = std::shared_ptr<_cl_context>;
 using OpenClQueue = std::shared_ptr<_cl_command_queue>;
 
 class OpenClStream final : public Stream {
@@ -102,28 +63,27 @@ private:
   std::unique_ptr<_cl_event, decltype(&clReleaseEvent)> last_{nullptr, clReleaseEvent};
 };
 
-/// The chosen devices of one OpenCL platform share a context, and so their pinned RAM.
-struct OpenClFamily {
-  cl_platform_id platform = nullptr;
-  std::vector<cl_device_id> devices{};
-  std::shared_ptr<_cl_context> context{};
-};
+/// Fresh pages, which the first write puts where the thread's memory is bound.
+std::shared_ptr<void> fresh_pages(std::uint64_t bytes) {
+  void* address = mmap(nullptr, bytes, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (address == MAP_FAILED)
+    throw MachineError("RAM: cannot allocate " + format_bytes(bytes));
+  std::memset(address, 1, bytes);
+  return {address, [bytes](void* pages) { munmap(pages, bytes); }};
+}
 
 class OpenClDevice final : public Device {
 public:
-  OpenClDevice(std::size_t number, cl_device_id id, std::shared_ptr<OpenClFamily> shared, std::size_t family_number)
-      : id_(id), shared_(std::move(shared)) {
-    node = {.name = host_name(HostKind::OpenCL, number),
-            .model = device_text(id, CL_DEVICE_NAME),
-            .memory_bytes = device_info<cl_ulong>(id, CL_DEVICE_GLOBAL_MEM_SIZE).value_or(0),
-            .pci = opencl_bus_id(id)};
-    family = fmt::format("OpenCL platform {}", family_number);
+  OpenClDevice(const ListedDevice& listed, OpenClContext context, std::string context_name)
+      : id_(listed.id), largest_buffer_(listed.largest_buffer), is_amd_(listed.has_amd_driver), context_(std::move(context)) {
+    node = listed.node;
+    vendor = listed.vendor;
+    family = std::move(context_name);
+    // Changing a buffer in one queue while another uses it is undefined, whichever bytes each touches.
+    streams_share_buffers = false;
   }
 
-  std::uint64_t room() override {
-    return std::min<std::uint64_t>(node.memory_bytes,
-                                   device_info<cl_ulong>(id_, CL_DEVICE_MAX_MEM_ALLOC_SIZE).value_or(0));
-  }
+  std::uint64_t room() override { return std::min(node.memory_bytes, largest_buffer_); }
 
   /// A driver finds the memory only at first use, so the buffer is filled here.
   Buffer allocate(std::uint64_t bytes) override {
@@ -138,7 +98,7 @@ public:
 
   /// OpenCL has no call for pinned memory: drivers pin a buffer that is allocated in RAM and kept mapped.
   Buffer allocate_host(std::uint64_t bytes, MemoryKind /*kind*/) override {
-    const std::shared_ptr<_cl_mem> memory = create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+    const std::shared_ptr<_cl_mem> memory = is_amd_ ? pin_own_pages(bytes) : create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
     const OpenClQueue queue = create_queue();
     cl_int status = CL_SUCCESS;
     void* address = clEnqueueMapBuffer(queue.get(), memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
@@ -157,22 +117,9 @@ public:
 private:
   void check(cl_int status, std::string_view call) const { check_opencl(status, node.name, call); }
 
-  cl_context context() {
-    if (!shared_->context) {
-      const std::array<cl_context_properties, 3> properties{
-          CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(shared_->platform), 0};
-      cl_int status = CL_SUCCESS;
-      cl_context made = clCreateContext(properties.data(), static_cast<cl_uint>(shared_->devices.size()),
-                                        shared_->devices.data(), nullptr, nullptr, &status);
-      check(status, "clCreateContext");
-      shared_->context.reset(made, clReleaseContext);
-    }
-    return shared_->context.get();
-  }
-
   OpenClQueue create_queue() {
     cl_int status = CL_SUCCESS;
-    cl_command_queue queue = clCreateCommandQueue(context(), id_, 0, &status);
+    cl_command_queue queue = clCreateCommandQueue(context_.get(), id_, 0, &status);
     check(status, "clCreateCommandQueue");
     return {queue, [](cl_command_queue finished) {
               clFinish(finished); // After a failure elsewhere, copies may still be using the buffers.
@@ -180,64 +127,74 @@ private:
             }};
   }
 
-  std::shared_ptr<_cl_mem> create_buffer(std::uint64_t bytes, cl_mem_flags flags) {
+  std::shared_ptr<_cl_mem> create_buffer(std::uint64_t bytes, cl_mem_flags flags, void* pages = nullptr) {
     cl_int status = CL_SUCCESS;
-    cl_mem memory = clCreateBuffer(context(), flags, bytes, nullptr, &status);
+    cl_mem memory = clCreateBuffer(context_.get(), flags, bytes, pages, &status);
     check(status, "clCreateBuffer");
     return {memory, clReleaseMemObject};
   }
 
+  /// ROCm allocates beside the GPU, whatever the thread is bound to. It pins pages that it is given, where they are.
+  std::shared_ptr<_cl_mem> pin_own_pages(std::uint64_t bytes) {
+    using Pages = std::shared_ptr<void>;
+    auto pages = std::make_unique<Pages>(fresh_pages(bytes));
+    std::shared_ptr<_cl_mem> memory = create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, pages->get());
+    // The driver may hold the buffer past our release.
+    const auto free_pages = [](cl_mem /*destroyed*/, void* owned) { delete static_cast<Pages*>(owned); };
+    check(clSetMemObjectDestructorCallback(memory.get(), free_pages, pages.release()), "clSetMemObjectDestructorCallback");
+    return memory;
+  }
+
   cl_device_id id_;
-  std::shared_ptr<OpenClFamily> shared_;
+  std::uint64_t largest_buffer_;
+  bool is_amd_;
+  OpenClContext context_;
 };
 
-std::vector<cl_platform_id> opencl_platforms() {
-  cl_uint count = 0;
-  const cl_int status = clGetPlatformIDs(0, nullptr, &count);
-  if (status == no_platform_khr || (status == CL_SUCCESS && count == 0))
-    return {};
-  check_opencl(status, "OpenCL", "clGetPlatformIDs");
-  std::vector<cl_platform_id> platforms(count);
-  check_opencl(clGetPlatformIDs(count, platforms.data(), nullptr), "OpenCL", "clGetPlatformIDs");
-  return platforms;
+OpenClContext create_context(std::span<const ListedDevice> listed) {
+  std::vector<cl_device_id> ids;
+  for (const ListedDevice& device : listed)
+    ids.push_back(device.id);
+  const std::array<cl_context_properties, 3> properties{
+      CL_CONTEXT_PLATFORM, reinterpret_cast<cl_context_properties>(listed.front().platform), 0};
+  cl_int status = CL_SUCCESS;
+  cl_context context =
+      clCreateContext(properties.data(), static_cast<cl_uint>(ids.size()), ids.data(), nullptr, nullptr, &status);
+  const std::string& name = listed.front().node.name;
+  // NVIDIA's driver gives either for a GPU that is taken.
+  if (status == CL_DEVICE_NOT_AVAILABLE || status == CL_INVALID_DEVICE)
+    throw MachineError(fmt::format("{}: clCreateContext failed with OpenCL error {}, as it does when another program "
+                                   "holds a GPU in exclusive mode", name, status));
+  check_opencl(status, name, "clCreateContext");
+  return {context, clReleaseContext};
 }
 
-std::vector<cl_device_id> opencl_devices(cl_platform_id platform) {
-  cl_uint count = 0;
-  const cl_int status = clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, 0, nullptr, &count);
-  if (status == CL_DEVICE_NOT_FOUND || (status == CL_SUCCESS && count == 0))
-    return {};
-  check_opencl(status, "OpenCL", "clGetDeviceIDs");
-  std::vector<cl_device_id> devices(count);
-  check_opencl(clGetDeviceIDs(platform, CL_DEVICE_TYPE_ALL, count, devices.data(), nullptr), "OpenCL",
-               "clGetDeviceIDs");
+/// A broken driver may list a device, and fail only when it is used.
+void try_a_copy(Device& device) {
+  constexpr std::uint64_t bytes = 4 * KiB;
+  const Buffer source = device.allocate_host(bytes, MemoryKind::Pinned);
+  const Buffer target = device.allocate(bytes);
+  const std::unique_ptr<Stream> stream = device.open_stream();
+  stream->copy(Place::in(target), Place::in(source), bytes);
+  stream->wait();
+}
+
+} // namespace
+
+void check_opencl(cl_int status, std::string_view who, std::string_view call) {
+  if (status != CL_SUCCESS)
+    throw MachineError(fmt::format("{}: {} failed with OpenCL error {}", who, call, status));
+}
+
+std::vector<std::unique_ptr<Device>> start_opencl_devices(std::span<const ListedDevice> listed) {
+  const OpenClContext context = create_context(listed);
+  const std::string family = fmt::format("OpenCL context {}", listed.front().position);
+  std::vector<std::unique_ptr<Device>> devices;
+  for (const ListedDevice& device : listed) {
+    devices.push_back(std::make_unique<OpenClDevice>(device, context, family));
+    try_a_copy(*devices.back());
+  }
   return devices;
 }
 
-Discovery discover_opencl(const DeviceChoice& choice) {
-  Discovery found;
-  std::size_t families = 0;
-  bool skipped_cpu = false;
-  for (cl_platform_id platform : opencl_platforms()) {
-    const auto family = std::make_shared<OpenClFamily>(OpenClFamily{platform});
-    for (cl_device_id id : opencl_devices(platform)) {
-      const bool is_cpu = (device_info<cl_device_type>(id, CL_DEVICE_TYPE).value_or(0) & CL_DEVICE_TYPE_CPU) != 0;
-      skipped_cpu |= is_cpu && !choice.opencl_cpu;
-      if ((is_cpu && !choice.opencl_cpu) || device_info<cl_bool>(id, CL_DEVICE_AVAILABLE) != CL_TRUE)
-        continue;
-      family->devices.push_back(id);
-      found.devices.push_back(std::make_unique<OpenClDevice>(found.devices.size(), id, family, families));
-      found.versions["OpenCL driver of " + found.devices.back()->node.model] = device_text(id, CL_DRIVER_VERSION);
-    }
-    ++families;
-  }
-  if (found.devices.empty() && (!choice.backends.empty() || choice.opencl_cpu))
-    found.warnings.emplace_back(skipped_cpu ? "OpenCL shows only processors; --opencl-cpu measures them"
-                                            : "OpenCL shows no device");
-  return found;
-}
-
-const bool opencl_registered = register_backend("opencl", discover_opencl);
-
-} // namespace
 } // namespace nodetwin

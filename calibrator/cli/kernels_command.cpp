@@ -38,6 +38,7 @@ ExitCode run() override {
     Calibration calibration;
     if (!is_new) {
       calibration = load_calibration(std::filesystem::absolute(output_.folder()), warnings);
+      warn(machine.provenance().warnings);
       require_same_hardware(calibration, machine);
     }
     std::vector<KernelModel> models;

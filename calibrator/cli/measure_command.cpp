@@ -40,6 +40,7 @@ ExitCode run() override {
     const std::optional<Calibration> earlier = store.holds_platform() ? load_earlier() : std::nullopt;
     const bool same_hardware = earlier && describes(*earlier, now);
     if (same_hardware && !force_ && (!full_ || earlier->measurements->provenance.effort == now.effort)) {
+      warn(now.warnings);
       warn(find_renamed(earlier->measurements->nodes, machine.nodes()));
       print(*earlier, false);
       return ExitCode::Done;

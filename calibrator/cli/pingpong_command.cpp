@@ -19,7 +19,10 @@ public:
     const std::uint64_t iterations = game_.iterations();
     Machine machine = devices_.discover();
     warn(machine.provenance().warnings);
-    game_.print(measure_pingpong(machine, there, iterations, !no_peer_));
+    Warnings warnings;
+    const double total_s = measure_pingpong(machine, there, iterations, !no_peer_, warnings);
+    warn(warnings);
+    game_.print(total_s);
     return ExitCode::Done;
   }
 

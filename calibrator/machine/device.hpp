@@ -53,7 +53,7 @@ public:
   virtual void launch(Stream& stream, const TileCall& call) = 0;
 };
 
-/// Making one costs little: it is started only when first asked for room, memory or a stream.
+/// A CUDA device is started only when first asked for room, memory or a stream.
 class Device {
 public:
   virtual ~Device() = default;
@@ -61,7 +61,7 @@ public:
   /// The bytes that one buffer may take now.
   virtual std::uint64_t room() = 0;
   virtual Buffer allocate(std::uint64_t bytes) = 0;
-  /// Pinned or write-combined RAM, wherever the thread's memory is bound.
+  /// Pinned or write-combined RAM, where the thread's memory is bound unless the driver decides otherwise.
   virtual Buffer allocate_host(std::uint64_t bytes, MemoryKind kind) = 0;
   virtual std::unique_ptr<Stream> open_stream() = 0;
   /// Lets this device's streams copy straight into `peer`, if they can.
@@ -69,11 +69,14 @@ public:
   /// Null, with a warning, if a library is missing.
   virtual std::unique_ptr<TileKernels> tile_kernels(Warnings& /*warnings*/) { return nullptr; }
 
-  /// The back end gives the name, model, memory and PCI bus id.
+  /// The back end gives the name, model, memory and PCI bus id, and says if it is integrated.
   MeasuredNode node;
+  std::uint32_t vendor = 0; ///< As PCI numbers them.
   /// The devices of one family can use each other's pinned RAM.
   std::string family;
   bool has_write_combined = false;
+  /// Whether one stream may change a buffer while another uses other bytes of it. Peer copies and kernels need this.
+  bool streams_share_buffers = true;
 };
 
 /// What a back end found.
@@ -88,7 +91,20 @@ struct DeviceChoice {
   bool opencl_cpu = false;
 };
 
-using Backend = Discovery (*)(const DeviceChoice& choice);
+struct PciDevice {
+  std::string bus_id{}; ///< Such as 0000:17:00.0; empty if unknown.
+  std::uint32_t vendor = 0;
+};
+
+std::string pci_bus_id(unsigned domain, unsigned bus, unsigned device, unsigned function);
+
+/// What is known of the machine when a back end looks for its devices.
+struct KnownDevices {
+  std::vector<PciDevice> installed{}; ///< All that the topology shows.
+  std::vector<PciDevice> taken{};     ///< The GPUs to leave out, because another back end measures them.
+};
+
+using Backend = Discovery (*)(const DeviceChoice& choice, const KnownDevices& known);
 
 /// At the end of a back end's file: `const bool cuda_registered = register_backend("cuda", discover_cuda);`
 bool register_backend(const std::string& name, Backend backend);

@@ -24,6 +24,10 @@ std::uint64_t whole_gibibytes(std::uint64_t bytes) {
 
 } // namespace
 
+std::string pci_bus_id(unsigned domain, unsigned bus, unsigned device, unsigned function) {
+  return fmt::format("{:04x}:{:02x}:{:02x}.{:x}", domain, bus, device, function);
+}
+
 bool register_backend(const std::string& name, Backend backend) {
   return backends().emplace(name, backend).second;
 }
@@ -34,6 +38,8 @@ Machine::Machine(std::unique_ptr<System> system, Discovery discovery)
     MeasuredNode& node = device->node;
     node.near = "RAM";
     system_->locate(node);
+    if (node.integrated) // Whatever PCIe link it shows, its copies do not cross it.
+      node.link_Bps = 0;
     if (host_kind(node.name) != HostKind::OpenCL || node.pci.empty())
       continue;
     const auto twin = std::ranges::find_if(devices(), [&](const auto& other) {
@@ -52,27 +58,20 @@ Machine Machine::discover(const DeviceChoice& choice) {
     else if (name != "none" && !backends().contains(name))
       all.warnings.push_back(fmt::format("this nodetwin-calibrate was built without {}", name));
   std::unique_ptr<System> system = open_system();
+  KnownDevices known{.installed = system->pci_devices()};
   for (const auto& [name, backend] : backends()) {
     if (!choice.backends.empty() && std::ranges::count(choice.backends, name) == 0)
       continue;
-    Discovery found = backend(choice);
+    Discovery found = backend(choice, known);
+    // Measuring a GPU a second time doubles the wait, and is of use only to those who ask for OpenCL.
+    if (choice.backends.empty())
+      for (const auto& device : found.devices)
+        known.taken.push_back({device->node.pci, device->vendor});
     std::ranges::move(found.devices, std::back_inserter(all.devices));
     std::ranges::move(found.warnings, std::back_inserter(all.warnings));
     all.versions.merge(found.versions);
   }
-  Machine machine(std::move(system), std::move(all));
-  // Measuring a GPU a second time doubles the wait, and is of use only to those who ask for OpenCL.
-  if (choice.backends.empty())
-    machine.forget_twins();
-  return machine;
-}
-
-void Machine::forget_twins() {
-  std::erase_if(found_.devices, [](const auto& device) { return !device->node.same_as.empty(); });
-  std::size_t number = 0;
-  for (const auto& device : devices())
-    if (host_kind(device->node.name) == HostKind::OpenCL)
-      device->node.name = host_name(HostKind::OpenCL, number++);
+  return {std::move(system), std::move(all)};
 }
 
 Device* Machine::device(const std::string& name) const {
@@ -110,7 +109,7 @@ Provenance Machine::provenance() const {
     ++parts[fmt::format("NUMA node of {} GiB", whole_gibibytes(ram.memory_bytes))];
     parts["usable core"] += ram.cores.size();
   }
-  // A device without a bus id is a processor, whose memory depends on what is free.
+  // A device without a bus id may be a processor, whose memory depends on what is free.
   for (const auto& device : devices()) {
     const MeasuredNode& node = device->node;
     ++parts[fmt::format(

@@ -19,6 +19,7 @@ public:
   virtual ~System() = default;
 
   virtual SystemLayout layout() const = 0;
+  virtual std::vector<PciDevice> pci_devices() const = 0;
   /// Sets a device's nearest RAM node, bridges and link rate from its PCI bus id.
   virtual void locate(MeasuredNode& device) const = 0;
   /// Moves this thread, and what it allocates, to a RAM node; to no node means as it was at the start.
@@ -26,6 +27,8 @@ public:
   virtual bool bind(std::optional<std::size_t> ram) = 0;
   /// Ordinary memory, with its pages in place.
   virtual Buffer allocate(std::uint64_t bytes) = 0;
+  /// The RAM nodes that hold a buffer's pages. None if the system does not tell.
+  virtual std::vector<std::size_t> rams_holding(const Buffer& buffer) const = 0;
   /// Copies within RAM.
   virtual std::unique_ptr<Stream> open_stream() = 0;
   /// On one core. Null, with a warning, if a library is missing.
@@ -58,8 +61,6 @@ public:
   Provenance provenance() const;
 
 private:
-  void forget_twins();
-
   std::unique_ptr<System> system_;
   SystemLayout layout_;
   Discovery found_;

@@ -82,6 +82,15 @@ public:
     return layout;
   }
 
+  std::vector<PciDevice> pci_devices() const override {
+    std::vector<PciDevice> devices;
+    for (hwloc_obj_t pci = nullptr; (pci = hwloc_get_next_pcidev(topology_.get(), pci)) != nullptr;) {
+      const auto& at = pci->attr->pcidev;
+      devices.push_back({pci_bus_id(at.domain, at.bus, at.dev, at.func), at.vendor_id});
+    }
+    return devices;
+  }
+
   void locate(MeasuredNode& device) const override {
     hwloc_obj_t pci = hwloc_get_pcidev_by_busidstring(topology_.get(), device.pci.c_str());
     if (pci == nullptr)
@@ -113,6 +122,20 @@ public:
     std::memset(address, 1, bytes);
     return {{address, [topology = topology_, bytes](void* memory) { hwloc_free(topology.get(), memory, bytes); }},
             bytes};
+  }
+
+  std::vector<std::size_t> rams_holding(const Buffer& buffer) const override {
+    hwloc_topology_t topology = topology_.get();
+    const Bitmap nodes = new_bitmap();
+    // For a topology that it read from a file, hwloc would name every node.
+    if (hwloc_topology_is_thissystem(topology) == 0 ||
+        hwloc_get_area_memlocation(topology, buffer.handle.get(), buffer.bytes, nodes.get(), HWLOC_MEMBIND_BYNODESET) != 0)
+      return {};
+    std::vector<std::size_t> holders;
+    for (std::size_t ram = 0; ram < rams_.size(); ++ram)
+      if (hwloc_bitmap_isset(nodes.get(), rams_[ram]->os_index) != 0)
+        holders.push_back(ram);
+    return holders;
   }
 
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<RamStream>(); }

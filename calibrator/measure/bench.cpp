@@ -2,33 +2,19 @@
 
 #include "simplatform/base/units.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <algorithm>
-#include <bit>
-#include <cstring>
 #include <random>
-#include <set>
+#include <tuple>
 
 namespace nodetwin {
 
 namespace {
 
-/// With the program itself and the drivers, this stays under 1 GiB.
-constexpr std::uint64_t ram_budget = 768 * MiB;
-constexpr std::uint64_t page_bytes = 4 * KiB;
-
-std::uint64_t whole_pages(std::uint64_t bytes) {
-  return std::max<std::uint64_t>(1, (bytes + page_bytes - 1) / page_bytes) * page_bytes;
-}
-
-/// The copies that really run: a staged one is a download, then an upload.
-std::vector<Copy> real_copies(const Experiment& experiment) {
-  if (experiment.via.empty())
-    return experiment.copies;
-  const Copy& copy = experiment.copies.front();
-  return {{copy.src, experiment.via, copy.bytes}, {experiment.via, copy.dst, copy.bytes}};
-}
+/// At each end of a copy.
+constexpr std::uint64_t checked_bytes = 4 * KiB;
 
 } // namespace
 
@@ -38,61 +24,56 @@ void Binding::move_to(const std::string& ram) {
   ram_ = ram;
 }
 
-std::uint64_t largest_copy(Machine& machine) {
-  std::uint64_t largest = 256 * MiB;
-  std::set<std::pair<std::string, MemoryKind>> arenas{{"", MemoryKind::Pageable}};
-  for (const auto& device : machine.devices()) {
-    arenas.emplace(device->family, MemoryKind::Pinned);
-    if (device->has_write_combined)
-      arenas.emplace(device->family, MemoryKind::WriteCombined);
-    largest = std::min(largest, device->room() / 4);
-    if (largest < 64 * KiB)
-      throw MachineError(device->node.name + ": it has no free memory; end the programs that use it");
-  }
-  const std::vector<MeasuredNode>& rams = machine.layout().rams;
-  for (const MeasuredNode& ram : rams) {
-    const std::uint64_t share = ram_budget / rams.size();
-    largest =
-        std::min(largest, (ram.memory_bytes == 0 ? share : std::min(share, ram.memory_bytes / 4)) / 2 / arenas.size());
-  }
-  return std::bit_floor(std::max(largest, 64 * KiB));
-}
-
 Place Bench::Arena::take(Role role, std::uint64_t bytes) {
   const auto side = static_cast<std::size_t>(role);
   std::uint64_t& cursor = cursors.at(side);
   if (cursor + bytes > half)
     cursor = 0;
   const Place place = Place::in(buffer, side * half + cursor);
-  cursor += whole_pages(bytes);
+  cursor += arena_bytes(bytes);
   return place;
 }
 
 Bench::Bench(Machine& machine, const std::vector<Experiment>& experiments) : machine_(machine), binding_(machine) {
-  const std::uint64_t most = largest_copy(machine);
-  for (const Experiment& experiment : experiments)
-    for (const Role role : {Role::Source, Role::Target}) {
-      std::map<ArenaKey, std::uint64_t> together;
-      for (const Copy& copy : real_copies(experiment)) {
-        Arena& arena = arenas_[key(copy, role)];
-        const std::uint64_t needed = together[key(copy, role)] += whole_pages(copy.bytes);
-        arena.half = std::max({arena.half, whole_pages(copy.bytes), std::min(needed, most)});
-        Device* own = machine.device(role == Role::Source ? copy.src : copy.dst);
-        arena.device = own != nullptr ? own : machine.device(driver(copy));
-      }
-    }
-  for (auto& [name, arena] : arenas_) {
-    const auto& [node, kind, family] = name;
-    const bool on_device = is_device(host_kind(node));
-    binding_.move_to(on_device ? arena.device->node.near : node);
-    arena.buffer = on_device                      ? arena.device->allocate(2 * arena.half)
-                   : kind == MemoryKind::Pageable ? machine.system().allocate(2 * arena.half)
-                                                  : arena.device->allocate_host(2 * arena.half, kind);
-  }
+  for (const auto& [key, need] : plan_arenas(machine, experiments))
+    arenas_[key] = {need.half, allocate(key, need)};
 }
 
-const std::string& Bench::driver(const Copy& copy) const {
-  return machine_.device(copy.src) != nullptr ? copy.src : copy.dst;
+Buffer Bench::allocate(const ArenaKey& key, const ArenaNeed& need) {
+  const bool on_device = is_device(host_kind(key.node));
+  binding_.move_to(on_device ? need.device->node.near : key.node);
+  if (on_device)
+    return need.device->allocate(2 * need.half);
+  if (key.kind == MemoryKind::Pageable)
+    return machine_.system().allocate(2 * need.half);
+  return need.device->allocate_host(2 * need.half, key.kind);
+}
+
+Warnings Bench::placement_problems() const {
+  const std::vector<MeasuredNode>& rams = machine_.layout().rams;
+  if (rams.size() == 1)
+    return {};
+  if (binding_.was_refused())
+    return {"the system refused to bind memory to a NUMA node, so the RAM nodes' figures are not their own; in a "
+            "container, allow it with --cap-add SYS_NICE"};
+  Warnings problems;
+  for (const auto& [key, arena] : arenas_) {
+    if (arena.buffer.on_device)
+      continue;
+    std::vector<std::string> holders;
+    for (const std::size_t ram : machine_.system().rams_holding(arena.buffer))
+      holders.push_back(rams.at(ram).name);
+    if (holders.empty() || holders == std::vector{key.node})
+      continue;
+    std::vector<std::string> users;
+    for (const auto& device : machine_.devices())
+      if (device->family == key.family)
+        users.push_back(device->node.name);
+    problems.push_back(fmt::format("{0} memory meant for {1} was put on {2}, so its copies{3}{4} were not measured from {1}",
+                                   to_string(key.kind), key.node, fmt::join(holders, " and "),
+                                   users.empty() ? "" : " with ", fmt::join(users, ", ")));
+  }
+  return problems;
 }
 
 const std::string& Bench::home(const Copy& copy) const {
@@ -100,18 +81,10 @@ const std::string& Bench::home(const Copy& copy) const {
   return machine_.device(copy.dst) == nullptr ? copy.dst : source == nullptr ? copy.src : source->node.near;
 }
 
-Bench::ArenaKey Bench::key(const Copy& copy, Role role) const {
-  const std::string& node = role == Role::Source ? copy.src : copy.dst;
-  if (machine_.device(node) != nullptr)
-    return {node, MemoryKind::Pinned, ""};
-  const Device* device = machine_.device(driver(copy));
-  if (device == nullptr || copy.memory == MemoryKind::Pageable)
-    return {node, MemoryKind::Pageable, ""};
-  return {node, copy.memory, device->family};
-}
-
 Place Bench::memory(const Copy& copy, Role role) {
-  const Arena& arena = arenas_.at(key(copy, role));
+  ArenaKey key = arena_of(machine_, copy, role);
+  key.stream = 0;
+  const Arena& arena = arenas_.at(key);
   return Place::in(arena.buffer, role == Role::Source ? 0 : arena.half);
 }
 
@@ -126,7 +99,7 @@ Stream& Bench::stream(const std::string& node, std::size_t number) {
 void Bench::verify(const std::vector<Experiment>& experiments) {
   std::map<std::tuple<std::string, std::string, MemoryKind>, Copy> largest;
   for (const Experiment& experiment : experiments)
-    for (const Copy& copy : real_copies(experiment))
+    for (const Copy& copy : real_copies(machine_, experiment))
       if (Copy& known = largest[{copy.src, copy.dst, copy.memory}]; copy.bytes > known.bytes)
         known = copy;
   for (const auto& [path, copy] : largest)
@@ -140,7 +113,7 @@ void Bench::verify(const Copy& copy) {
     mover.copy(dst, src, bytes);
     mover.wait();
   };
-  const std::uint64_t bytes = std::min(copy.bytes, page_bytes);
+  const std::uint64_t bytes = std::min(copy.bytes, checked_bytes);
   const Place source = memory(copy, Role::Source);
   const Place target = memory(copy, Role::Target);
   std::vector<std::uint8_t> sent(bytes);
@@ -151,30 +124,30 @@ void Bench::verify(const Copy& copy) {
     std::ranges::transform(sent, received.begin(), [](std::uint8_t byte) { return static_cast<std::uint8_t>(~byte); });
     move(copy.src, source + offset, {sent.data()}, bytes);
     move(copy.dst, target + offset, {received.data()}, bytes);
-    move(driver(copy), target, source, copy.bytes);
+    move(driver_of(machine_, copy), target, source, copy.bytes);
     move(copy.dst, {received.data()}, target + offset, bytes);
     if (received != sent)
-      throw MachineError(fmt::format("{}: a copy of {} from {} to {} arrived damaged", driver(copy),
+      throw MachineError(fmt::format("{}: a copy of {} from {} to {} arrived damaged", driver_of(machine_, copy),
                                      format_bytes(copy.bytes), copy.src, copy.dst));
   }
 }
 
 Probe Bench::probe(const Experiment& experiment) {
-  const std::vector<Copy> copies = real_copies(experiment);
+  const std::vector<Copy> copies = real_copies(machine_, experiment);
   std::vector<Step> steps;
   std::vector<Arena*> rewound;
-  std::map<std::string, std::map<std::uint32_t, std::size_t>> numbers;
   std::map<Stream*, std::size_t> last_on_stream;
   for (const Copy& copy : copies) {
-    auto& known = numbers[driver(copy)];
-    Stream& carrier = stream(driver(copy), known.emplace(copy.stream, known.size()).first->second);
+    Stream& carrier = stream(driver_of(machine_, copy), copy.stream);
+    const ArenaKey source = arena_of(machine_, copy, Role::Source);
+    const ArenaKey target = arena_of(machine_, copy, Role::Target);
     last_on_stream[&carrier] = steps.size();
-    steps.push_back({&carrier, &arenas_.at(key(copy, Role::Source)), &arenas_.at(key(copy, Role::Target)), copy.bytes});
+    steps.push_back({&carrier, &arenas_.at(source), &arenas_.at(target), copy.bytes});
     // The processor itself copies pageable memory, so each run takes a new part of it: a part that is still in the
     // cache would be faster than a program's data.
-    for (const Role role : {Role::Source, Role::Target})
-      if (std::get<MemoryKind>(key(copy, role)) != MemoryKind::Pageable)
-        rewound.push_back(&arenas_.at(key(copy, role)));
+    for (const ArenaKey& key : {source, target})
+      if (key.kind != MemoryKind::Pageable)
+        rewound.push_back(&arenas_.at(key));
   }
   std::vector<std::size_t> watched;
   watched.reserve(last_on_stream.size());

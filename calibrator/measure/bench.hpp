@@ -1,9 +1,7 @@
 #pragma once
 
-#include "calibrator/machine/machine.hpp"
+#include "calibrator/measure/arenas.hpp"
 #include "calibrator/measure/sampler.hpp"
-
-#include <tuple>
 
 namespace nodetwin {
 
@@ -24,10 +22,6 @@ private:
   bool refused_ = false;
 };
 
-/// The largest copy, a power of two, for which a Bench stays within 1 GiB of RAM and of each device, and well within
-/// a small one.
-std::uint64_t largest_copy(Machine& machine);
-
 /// The one experiment runner: it owns the buffers and streams, and times any list of copies on any back end.
 class Bench {
 public:
@@ -41,24 +35,18 @@ public:
   Probe probe(const Experiment& experiment);
   static void record_times(Experiment& experiment, const std::vector<Timing>& times);
 
-  enum class Role : std::uint8_t { Source, Target };
-  /// The start of the memory at one end of such copies. It is at least as large as the largest of them.
+  /// The start of the memory at one end of such copies, for stream 0. It is at least as large as the largest of them.
   Place memory(const Copy& copy, Role role);
   /// The n-th stream of a device, or of the host for a RAM node.
   Stream& stream(const std::string& node, std::size_t number);
-  /// The node whose stream carries a copy. Between two devices, the source pushes.
-  const std::string& driver(const Copy& copy) const;
   /// The RAM node from which a copy is issued.
   const std::string& home(const Copy& copy) const;
   Binding& binding() { return binding_; }
+  /// Where memory is not on the RAM node that it was meant for.
+  Warnings placement_problems() const;
 
 private:
-  /// A node, then for RAM the kind of memory and the family of devices that pinned it.
-  using ArenaKey = std::tuple<std::string, MemoryKind, std::string>;
-
-  /// One half is read and the other written, so that neither disturbs the other in a cache.
   struct Arena {
-    Device* device = nullptr;
     std::uint64_t half = 0;
     Buffer buffer{};
     std::array<std::uint64_t, 2> cursors{};
@@ -73,7 +61,7 @@ private:
     std::uint64_t bytes;
   };
 
-  ArenaKey key(const Copy& copy, Role role) const;
+  Buffer allocate(const ArenaKey& key, const ArenaNeed& need);
   void verify(const Copy& copy);
 
   Machine& machine_;

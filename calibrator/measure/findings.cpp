@@ -25,6 +25,10 @@ void add_device_problems(Warnings& problems, const MeasuredNode& device, const M
     problems.push_back(fmt::format("uploads to {} reach {}, far under the {} of its PCIe link; check the slot, and "
                                    "whether another program uses the bus",
                                    device.name, format_bandwidth(best_Bps), format_bandwidth(device.link_Bps)));
+  if (device.integrated && device.same_as.empty())
+    problems.push_back(fmt::format("{} is integrated: its {} of memory are a part of RAM, and data that is on both "
+                                   "takes RAM twice",
+                                   device.name, format_bytes(device.memory_bytes)));
   if (std::ranges::find(measurements.nodes, device.near, &MeasuredNode::name)->cores.empty())
     problems.push_back(
         fmt::format("no usable core is beside {}, so its latencies are those from a far core", device.name));
@@ -42,7 +46,7 @@ std::vector<std::string> surplus(const Fingerprint& more, const Fingerprint& les
 
 } // namespace
 
-Warnings find_problems(const Measurements& measurements, bool mask_is_restricted, bool binding_was_refused) {
+Warnings find_problems(const Measurements& measurements, bool mask_is_restricted) {
   Warnings problems;
   std::vector<double> spreads;
   spreads.reserve(measurements.experiments.size());
@@ -56,9 +60,6 @@ Warnings find_problems(const Measurements& measurements, bool mask_is_restricted
   if (mask_is_restricted)
     problems.push_back(fmt::format("the CPU mask is restricted to {}, and the platform has only those cores",
                                    measurements.provenance.cpu_mask));
-  if (binding_was_refused && std::ranges::count(measurements.nodes, "RAM1", &MeasuredNode::name) > 0)
-    problems.emplace_back("the system refused to bind memory to a NUMA node, so the RAM nodes' figures are not their "
-                          "own; in a container, allow it with --cap-add SYS_NICE");
   for (const MeasuredNode& node : measurements.nodes)
     if (is_device(host_kind(node.name)))
       add_device_problems(problems, node, measurements);

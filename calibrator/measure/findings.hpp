@@ -6,7 +6,7 @@
 namespace nodetwin {
 
 /// Reasons to doubt fresh measurements: noise, a narrow CPU mask, a slow link.
-Warnings find_problems(const Measurements& measurements, bool mask_is_restricted, bool binding_was_refused);
+Warnings find_problems(const Measurements& measurements, bool mask_is_restricted);
 
 struct HardwareChanges {
   std::vector<std::string> added{};   ///< Here now, and not in the calibration: it no longer describes the machine.

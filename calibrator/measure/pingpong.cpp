@@ -27,7 +27,7 @@ std::vector<Copy> pingpong_hops(Machine& machine, const Copy& copy, bool peer_ac
 
 } // namespace
 
-double measure_pingpong(Machine& machine, const Copy& there, std::uint64_t iterations, bool peer_access) {
+double measure_pingpong(Machine& machine, const Copy& there, std::uint64_t iterations, bool peer_access, Warnings& warnings) {
   if (there.bytes > largest_pingpong)
     throw InputError({"--size"}, "past the limit of " + format_bytes(largest_pingpong));
   std::vector<Experiment> hops;
@@ -36,6 +36,7 @@ double measure_pingpong(Machine& machine, const Copy& there, std::uint64_t itera
       hops.push_back({"", {hop}});
   Bench bench(machine, hops);
   bench.verify(hops);
+  std::ranges::move(bench.placement_problems(), std::back_inserter(warnings));
 
   struct Leg {
     Stream* stream;
@@ -46,9 +47,9 @@ double measure_pingpong(Machine& machine, const Copy& there, std::uint64_t itera
   for (const Experiment& hop : hops) {
     const Copy& copy = hop.copies.front();
     // What arrives is what leaves next, so both ends use the memory that copies leave from.
-    legs.push_back({&bench.stream(bench.driver(copy), 0),
-                    bench.memory({copy.dst, copy.src, copy.bytes, copy.memory}, Bench::Role::Source),
-                    bench.memory(copy, Bench::Role::Source)});
+    legs.push_back({&bench.stream(driver_of(machine, copy), 0),
+                    bench.memory({copy.dst, copy.src, copy.bytes, copy.memory}, Role::Source),
+                    bench.memory(copy, Role::Source)});
   }
   const auto round_trip = [&] {
     for (const Leg& leg : legs) {

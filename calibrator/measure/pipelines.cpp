@@ -61,12 +61,19 @@ std::string pipeline_workload(const Pipeline& pipeline, const MeasuredNode& devi
   return Json{{"data", data}, {"tasks", tasks}}.dump();
 }
 
+std::vector<Experiment> pipeline_needs(const MeasuredNode& device) {
+  std::vector<Experiment> copies;
+  for (const MemoryKind memory : {MemoryKind::Pinned, MemoryKind::Pageable})
+    copies.push_back({"", {{device.near, device.name, pipeline_bytes, memory}}});
+  return copies;
+}
+
 } // namespace
 
 PipelineTrials::PipelineTrials(Machine& machine) : machine_(machine) {
   Warnings told_with_the_kernels;
   for (const auto& device : machine.devices())
-    if (largest_copy(machine) >= pipeline_bytes / 4 && device->room() >= 4 * pipeline_bytes) {
+    if (!node_short_of_memory(machine, pipeline_needs(device->node))) {
       kernels_ = device->tile_kernels(told_with_the_kernels);
       if (kernels_) {
         device_ = device.get();
@@ -77,21 +84,17 @@ PipelineTrials::PipelineTrials(Machine& machine) : machine_(machine) {
 }
 
 std::vector<Experiment> PipelineTrials::needs() const {
-  std::vector<Experiment> copies;
-  if (device_ != nullptr)
-    for (const MemoryKind memory : {MemoryKind::Pinned, MemoryKind::Pageable})
-      copies.push_back({"", {{device_->node.near, device_->node.name, pipeline_bytes, memory}}});
-  return copies;
+  return device_ != nullptr ? pipeline_needs(device_->node) : std::vector<Experiment>{};
 }
 
 Probe PipelineTrials::probe(Bench& bench, const Pipeline& pipeline) const {
   const MeasuredNode& node = device_->node;
   const Copy upload{node.near, node.name, 0, pipeline.memory};
   const Copy download{node.name, node.near, 0, pipeline.memory};
-  const Place input = bench.memory(upload, Bench::Role::Source);
-  const Place chunks = bench.memory(upload, Bench::Role::Target);
-  const Place factors = bench.memory(download, Bench::Role::Source);
-  const Place output = bench.memory(download, Bench::Role::Target);
+  const Place input = bench.memory(upload, Role::Source);
+  const Place chunks = bench.memory(upload, Role::Target);
+  const Place factors = bench.memory(download, Role::Source);
+  const Place output = bench.memory(download, Role::Target);
   std::vector<Stream*> streams;
   while (streams.size() < pipeline.streams)
     streams.push_back(&bench.stream(node.name, streams.size()));

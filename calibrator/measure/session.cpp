@@ -21,14 +21,19 @@ struct EffortSettings {
 constexpr std::array<EffortSettings, 3> effort_settings{
     {{32 * MiB, {3, 7, 0.02, 0.06}}, {64 * MiB, {5, 31, 0.01, 1.5}}, {128 * MiB, {15, 61, 0.005, 15}}}};
 
+constexpr std::uint64_t least_largest_copy = 64 * KiB;
+
 const EffortSettings& settings_of(Effort effort) {
   return effort_settings.at(static_cast<std::size_t>(effort));
 }
 
 PlanInput describe_for_plan(Machine& machine, const BusOptions& options) {
-  PlanInput input{options.effort, std::min(settings_of(options.effort).largest, largest_copy(machine))};
+  PlanInput input{options.effort, settings_of(options.effort).largest};
   for (const MeasuredNode& ram : machine.layout().rams)
     input.rams.push_back(ram.name);
+  // All are started before the first is asked about its peers, so that a failure names the device at fault.
+  for (const auto& device : machine.devices())
+    device->room();
   for (const auto& device : machine.devices()) {
     input.devices.push_back({device->node, device->family, device->has_write_combined});
     for (const auto& other : machine.devices())
@@ -38,17 +43,40 @@ PlanInput describe_for_plan(Machine& machine, const BusOptions& options) {
   return input;
 }
 
+std::vector<Experiment> experiments_and_trials(const Measurements& measurements) {
+  std::vector<Experiment> all = measurements.experiments;
+  all.insert(all.end(), measurements.trials.begin(), measurements.trials.end());
+  return all;
+}
+
+/// Halves the copies until every node has room for their buffers.
+void plan_within_memory(Measurements& measurements, const Machine& machine, PlanInput input) {
+  const std::uint64_t wanted = input.largest;
+  std::string tightest;
+  for (;; input.largest /= 2) {
+    measurements.experiments = plan_experiments(input);
+    measurements.trials = plan_trials(input);
+    const std::optional<std::string> node = node_short_of_memory(machine, experiments_and_trials(measurements));
+    if (!node)
+      break;
+    tightest = *node;
+    if (input.largest <= least_largest_copy)
+      throw MachineError(tightest + ": it has no free memory; end the programs that use it");
+  }
+  if (input.largest < wanted)
+    measurements.provenance.warnings.push_back(
+        fmt::format("{} is short of memory, so the largest copy is {} in place of {}; larger ones are extrapolated",
+                    tightest, format_bytes(input.largest), format_bytes(wanted)));
+}
+
 Measurements measure_bus(Machine& machine, const BusOptions& options, const Progress& progress) {
   progress("starting the devices", 0);
   const PlanInput input = describe_for_plan(machine, options);
-  Measurements measurements{.nodes = machine.nodes(),
-                            .experiments = plan_experiments(input),
-                            .trials = plan_trials(input),
-                            .provenance = provenance_of(machine, options)};
+  Measurements measurements{.nodes = machine.nodes(), .provenance = provenance_of(machine, options)};
+  plan_within_memory(measurements, machine, input);
   measurements.provenance.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));
 
-  std::vector<Experiment> all = measurements.experiments;
-  all.insert(all.end(), measurements.trials.begin(), measurements.trials.end());
+  std::vector<Experiment> all = experiments_and_trials(measurements);
   std::optional<PipelineTrials> pipelines;
   if (options.effort == Effort::Full)
     std::ranges::move(pipelines.emplace(machine).needs(), std::back_inserter(all));
@@ -71,8 +99,9 @@ Measurements measure_bus(Machine& machine, const BusOptions& options, const Prog
       Bench::record_times(experiment, *next++);
   if (pipelines)
     measurements.programs = pipelines->results({next, times.end()});
-  std::ranges::move(find_problems(measurements, machine.layout().restricted, bench.binding().was_refused()),
-                    std::back_inserter(measurements.provenance.warnings));
+  Warnings& warnings = measurements.provenance.warnings;
+  std::ranges::move(find_problems(measurements, machine.layout().restricted), std::back_inserter(warnings));
+  std::ranges::move(bench.placement_problems(), std::back_inserter(warnings));
   return measurements;
 }
 
