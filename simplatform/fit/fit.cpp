@@ -142,30 +142,52 @@ std::vector<SharedLink> host_links(const Measurements& measurements, const PathL
   return shared;
 }
 
+/// The paths of a GPU that OpenCL shows a second time, by the path of its CUDA name.
+std::multimap<PathEnds, PathEnds> second_views(const Measurements& measurements, const PathLinks& links) {
+  std::multimap<PathEnds, PathEnds> views;
+  if (std::ranges::all_of(measurements.nodes, &std::string::empty, &MeasuredNode::same_as))
+    return views;
+  for (const auto& [ends, link] : links) {
+    const PathEnds physical{physical_node(measurements, ends.first), physical_node(measurements, ends.second)};
+    if (physical != ends)
+      views.emplace(physical, ends);
+  }
+  return views;
+}
+
 std::vector<SharedLink> shared_links(const Measurements& measurements, const PathLinks& links) {
   std::vector<SharedLink> shared = host_links(measurements, links);
-  for (const Bottleneck& bottleneck : find_bottlenecks(measurements, links)) {
-    SharedLink found{.link = {}, .paths = bottleneck.paths};
+  const auto named = [&](const std::string& name) {
+    return std::ranges::find(shared, name, [](const SharedLink& other) { return other.link.name; });
+  };
+  const std::multimap<PathEnds, PathEnds> views = second_views(measurements, links);
+  const std::vector<Bottleneck> bottlenecks = find_bottlenecks(measurements, links);
+  std::vector<std::size_t> places; // Of each bottleneck in `shared`.
+  for (const Bottleneck& bottleneck : bottlenecks) {
+    std::set<PathEnds> paths = bottleneck.paths;
+    for (const PathEnds& ends : bottleneck.paths)
+      for (auto [view, last] = views.equal_range(ends); view != last; ++view)
+        paths.insert(view->second);
     double capacity_Bps = bottleneck.capacity_Bps;
-    for (const auto& [ends, link] : links)
-      if (bottleneck.paths.contains(
-              {physical_node(measurements, ends.first), physical_node(measurements, ends.second)})) {
-        found.paths.insert(ends);
-        capacity_Bps = std::max(capacity_Bps, link.bandwidth_Bps);
-      }
-    const auto named = [&](const std::string& name) {
-      return std::ranges::find(shared, name, [](const SharedLink& other) { return other.link.name; });
-    };
-    if (const auto share = named("Share"); share != shared.end() && share->paths == found.paths) {
+    for (const PathEnds& ends : paths)
+      capacity_Bps = std::max(capacity_Bps, links.at(ends).bandwidth_Bps);
+    if (const auto share = named("Share"); share != shared.end() && share->paths == paths) {
       share->link = shared_link("Share", capacity_Bps, measurements.origin);
+      places.push_back(static_cast<std::size_t>(share - shared.begin()));
       continue;
     }
     std::string name = bottleneck_name(bottleneck, measurements, links);
     if (named(name) != shared.end())
       name += fmt::format(":{}", shared.size());
-    found.link = shared_link(name, capacity_Bps, measurements.origin);
-    shared.push_back(std::move(found));
+    places.push_back(shared.size());
+    shared.push_back({shared_link(name, capacity_Bps, measurements.origin), std::move(paths)});
   }
+  for (std::size_t index = 0; index < bottlenecks.size(); ++index)
+    if (const Bottleneck& bottleneck = bottlenecks[index]; bottleneck.opposite) {
+      Link& link = shared[places[index]].link;
+      link.opposite = shared[places[*bottleneck.opposite]].link.name;
+      link.duplex = significant(bottleneck.duplex, 5);
+    }
   return shared;
 }
 
@@ -191,6 +213,10 @@ Calibration fit(const Measurements& measurements, const std::string& name) {
   Platform& platform = calibration.platform;
   add_hosts_and_affinity(calibration, measurements, links);
   platform.description = describe_hardware(platform);
+  std::map<PathEnds, std::vector<std::string>> crossed;
+  for (const SharedLink& other : shared)
+    for (const PathEnds& ends : other.paths)
+      crossed[ends].push_back(other.link.name);
   for (const MeasuredNode& src : measurements.nodes)
     for (const MeasuredNode& dst : measurements.nodes) {
       const auto path = links.find({src.name, dst.name});
@@ -198,9 +224,7 @@ Calibration fit(const Measurements& measurements, const std::string& name) {
         continue;
       platform.links.push_back(path->second);
       Route route{src.name, dst.name, {path->second.name}};
-      for (const SharedLink& other : shared)
-        if (other.paths.contains(path->first))
-          route.links.push_back(other.link.name);
+      std::ranges::copy(crossed[path->first], std::back_inserter(route.links));
       platform.routes.push_back(std::move(route));
     }
   for (const SharedLink& other : shared)

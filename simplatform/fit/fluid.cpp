@@ -9,19 +9,26 @@ namespace {
 
 constexpr double fluid_never = std::numeric_limits<double>::infinity();
 
+} // namespace
+
 /// Raises all rates together; a flow stops rising at its own limit or when one of its links is full.
 std::vector<double> max_min_rates(std::vector<double> limits, const std::vector<FluidLink>& links) {
   std::vector<double> rates(limits.size(), 0);
   std::vector<char> rising(limits.size());
   std::ranges::transform(limits, rising.begin(), [](double limit) { return limit > 0; });
+  const auto settle_up_to = [&](double level) {
+    bool any = false;
+    for (std::size_t flow = 0; flow < limits.size(); ++flow)
+      if (rising[flow] != 0 && limits[flow] <= level) {
+        rates[flow] = limits[flow];
+        rising[flow] = 0;
+        any = true;
+      }
+    return any;
+  };
   while (true) {
     double level = fluid_never;
-    const FluidLink* full = nullptr;
-    for (std::size_t flow = 0; flow < limits.size(); ++flow)
-      if (rising[flow] != 0)
-        level = std::min(level, limits[flow]);
-    if (level == fluid_never)
-      return rates;
+    const FluidLink* first_full = nullptr;
     for (const FluidLink& link : links) {
       double left = link.capacity_Bps;
       double sharers = 0;
@@ -31,21 +38,17 @@ std::vector<double> max_min_rates(std::vector<double> limits, const std::vector<
       }
       if (sharers > 0 && left / sharers < level) {
         level = left / sharers;
-        full = &link;
+        first_full = &link;
       }
     }
-    if (full != nullptr)
-      for (const std::size_t flow : full->flows)
-        limits[flow] = level;
-    for (std::size_t flow = 0; flow < limits.size(); ++flow)
-      if (rising[flow] != 0 && limits[flow] <= level) {
-        rates[flow] = level;
-        rising[flow] = 0;
-      }
+    if (settle_up_to(level))
+      continue;
+    if (first_full == nullptr)
+      return rates;
+    for (const std::size_t flow : first_full->flows)
+      limits[flow] = level;
   }
 }
-
-} // namespace
 
 std::vector<double> fluid_ends(const std::vector<FluidFlow>& flows, const std::vector<FluidLink>& links) {
   std::vector<double> ends(flows.size(), fluid_never);

@@ -21,6 +21,9 @@ struct FluidLink {
   std::vector<std::size_t> flows{};
 };
 
+/// The rate of each flow while they all run. A flow whose limit is 0 takes no part.
+std::vector<double> max_min_rates(std::vector<double> limits, const std::vector<FluidLink>& links);
+
 /// When each flow ends.
 std::vector<double> fluid_ends(const std::vector<FluidFlow>& flows, const std::vector<FluidLink>& links);
 

@@ -59,7 +59,7 @@ void add_lone_copies(PathLinks& links, const Measurements& measurements) {
   std::map<PathEnds, TimingsByKind> lone;
   std::map<PathEnds, std::string> stages;
   for (const Experiment& experiment : measurements.experiments)
-    if (experiment.copies.size() == 1) {
+    if (experiment.copies.size() == 1 && !experiment.is_steady()) {
       const Copy& copy = experiment.copies.front();
       lone[{copy.src, copy.dst}].at(static_cast<std::size_t>(copy.memory))[copy.bytes] = experiment.ends.at(0);
       stages[{copy.src, copy.dst}] = experiment.via;
@@ -71,14 +71,24 @@ void add_lone_copies(PathLinks& links, const Measurements& measurements) {
   }
 }
 
+/// A rate without a size serves for every size.
+void add_lone_rates(PathLinks& links, const Measurements& measurements) {
+  for (const Experiment& experiment : measurements.experiments)
+    if (experiment.copies.size() == 1 && experiment.is_steady()) {
+      const PathEnds ends{experiment.copies.front().src, experiment.copies.front().dst};
+      links.try_emplace(ends, blank_path_link(ends, experiment.total_Bps, measurements.origin));
+    }
+}
+
 /// A path that never ran alone is at least as fast as it was in company.
 void add_paths_seen_in_company(PathLinks& links, const Measurements& measurements) {
   std::map<PathEnds, double> best_Bps;
   for (const Experiment& experiment : measurements.experiments)
     for (std::size_t index = 0; index < experiment.copies.size(); ++index)
-      if (const Copy& copy = experiment.copies[index]; experiment.ends.at(index).median_s > 0) {
+      if (const Copy& copy = experiment.copies[index];
+          experiment.is_steady() || experiment.ends.at(index).median_s > 0) {
         double& best = best_Bps[{copy.src, copy.dst}];
-        best = std::max({best, 1.0, static_cast<double>(copy.bytes) / experiment.ends[index].median_s});
+        best = std::max({best, 1.0, observed_Bps(experiment, index)});
       }
   for (const auto& [ends, rate] : best_Bps)
     links.try_emplace(ends, blank_path_link(ends, rate, Origin::Estimated));
@@ -120,7 +130,7 @@ bool is_on_one_path(const Experiment& experiment) {
 void fit_queues(PathLinks& links, const Measurements& measurements) {
   std::map<PathEnds, std::vector<double>> hidden_s;
   for (const Experiment& experiment : measurements.experiments) {
-    if (experiment.copies.size() < 2 || !is_on_one_path(experiment))
+    if (experiment.copies.size() < 2 || experiment.is_steady() || !is_on_one_path(experiment))
       continue;
     const Copy& copy = experiment.copies.front();
     Link& link = links.at({copy.src, copy.dst});
@@ -139,26 +149,42 @@ void fit_queues(PathLinks& links, const Measurements& measurements) {
   }
 }
 
+using DuplexFactors = std::map<PathEnds, std::vector<double>>;
+
 /// While both copies run, the one that ends first shows its rate. The other one moved the rest at its lone rate.
+void add_timed_duplex(DuplexFactors& factors, const Experiment& experiment, const PathLinks& links) {
+  std::array<double, 2> begin_s{};
+  std::array<double, 2> work_s{};
+  for (std::size_t side = 0; side < 2; ++side) {
+    const Copy& copy = experiment.copies[side];
+    const Link& link = links.at({copy.src, copy.dst});
+    begin_s.at(side) = link.latency_s + (experiment.issues_s.empty() ? 0 : experiment.issues_s.at(side));
+    work_s.at(side) = lone_seconds(link, copy) - link.latency_s;
+  }
+  const double both_s =
+      std::min(experiment.ends[0].median_s, experiment.ends[1].median_s) - std::max(begin_s[0], begin_s[1]);
+  for (std::size_t side = 0; side < 2 && both_s > 0; ++side) {
+    const double lost_s = experiment.ends[side].median_s - begin_s.at(side) - work_s.at(side);
+    factors[{experiment.copies[side].src, experiment.copies[side].dst}].push_back(1 - lost_s / both_s);
+  }
+}
+
+void add_steady_duplex(DuplexFactors& factors, const Experiment& experiment, const PathLinks& links) {
+  for (std::size_t side = 0; side < 2; ++side) {
+    const PathEnds ends{experiment.copies[side].src, experiment.copies[side].dst};
+    factors[ends].push_back(observed_Bps(experiment, side) / links.at(ends).bandwidth_Bps);
+  }
+}
+
 void fit_duplex(PathLinks& links, const Measurements& measurements) {
-  std::map<PathEnds, std::vector<double>> factors;
+  DuplexFactors factors;
   for (const Experiment& experiment : measurements.experiments) {
     if (!is_two_way(experiment))
       continue;
-    std::array<double, 2> begin_s{};
-    std::array<double, 2> work_s{};
-    for (std::size_t side = 0; side < 2; ++side) {
-      const Copy& copy = experiment.copies[side];
-      const Link& link = links.at({copy.src, copy.dst});
-      begin_s.at(side) = link.latency_s + (experiment.issues_s.empty() ? 0 : experiment.issues_s.at(side));
-      work_s.at(side) = lone_seconds(link, copy) - link.latency_s;
-    }
-    const double both_s =
-        std::min(experiment.ends[0].median_s, experiment.ends[1].median_s) - std::max(begin_s[0], begin_s[1]);
-    for (std::size_t side = 0; side < 2 && both_s > 0; ++side) {
-      const double lost_s = experiment.ends[side].median_s - begin_s.at(side) - work_s.at(side);
-      factors[{experiment.copies[side].src, experiment.copies[side].dst}].push_back(1 - lost_s / both_s);
-    }
+    if (experiment.is_steady())
+      add_steady_duplex(factors, experiment, links);
+    else
+      add_timed_duplex(factors, experiment, links);
   }
   for (const auto& [ends, values] : factors)
     if (const double factor = quantile(values, 0.5); factor < 0.995) {
@@ -185,7 +211,7 @@ bool is_relay(const Experiment& experiment) {
 void fit_handovers(PathLinks& links, const Measurements& measurements) {
   std::map<PathEnds, std::vector<double>> parts;
   for (const Experiment& experiment : measurements.experiments) {
-    if (!is_relay(experiment))
+    if (experiment.is_steady() || !is_relay(experiment))
       continue;
     const Copy& there = experiment.copies[0];
     const Copy& back = experiment.copies[1];
@@ -211,12 +237,13 @@ void fit_handovers(PathLinks& links, const Measurements& measurements) {
 
 /// Only the nearest RAM node gets every experiment; the others borrow what they lack from it.
 void lend_to_far_paths(PathLinks& links, const Measurements& measurements) {
-  for (const MeasuredNode& node : measurements.nodes)
+  for (const MeasuredNode& node : measurements.nodes) {
+    if (node.near.empty())
+      continue;
     for (auto& [ends, link] : links) {
       const bool upload = ends.second == node.name;
       const std::string& ram = upload ? ends.first : ends.second;
-      if (node.near.empty() || (!upload && ends.first != node.name) || host_kind(ram) != HostKind::Ram ||
-          ram == node.near)
+      if ((!upload && ends.first != node.name) || host_kind(ram) != HostKind::Ram || ram == node.near)
         continue;
       const CopyModel& near = links.at(upload ? PathEnds{node.near, node.name} : PathEnds{node.name, node.near}).copies;
       link.copies.queue = near.queue;
@@ -226,6 +253,7 @@ void lend_to_far_paths(PathLinks& links, const Measurements& measurements) {
         if (link.copies.curve(kind).empty())
           link.copies.curve(kind) = near.curve(kind);
     }
+  }
 }
 
 } // namespace
@@ -235,6 +263,14 @@ double lone_seconds(const Link& link, const Copy& copy) {
               .latency_s = link.latency_s,
               .copies = std::make_shared<CopyModel>(link.copies)}
       .seconds(copy.bytes, copy.memory);
+}
+
+double observed_Bps(const Experiment& experiment, std::size_t copy) {
+  if (!experiment.is_steady())
+    return static_cast<double>(experiment.copies.at(copy).bytes) / experiment.ends.at(copy).median_s;
+  if (experiment.rates_Bps.empty())
+    return experiment.total_Bps / static_cast<double>(experiment.copies.size());
+  return experiment.rates_Bps.at(copy);
 }
 
 bool is_two_way(const Experiment& experiment) {
@@ -251,6 +287,7 @@ std::string physical_node(const Measurements& measurements, const std::string& n
 PathLinks fit_path_links(const Measurements& measurements) {
   PathLinks links;
   add_lone_copies(links, measurements);
+  add_lone_rates(links, measurements);
   add_paths_seen_in_company(links, measurements);
   add_missing_host_paths(links, measurements);
   name_queues(links, measurements);

@@ -15,6 +15,9 @@ PathLinks fit_path_links(const Measurements& measurements);
 /// The time of a lone copy on a route whose figures are all this link's.
 double lone_seconds(const Link& link, const Copy& copy);
 
+/// The mean rate of one copy of an experiment. Where only a total is known, an even part of it.
+double observed_Bps(const Experiment& experiment, std::size_t copy);
+
 /// True for two copies in opposite directions on two streams.
 bool is_two_way(const Experiment& experiment);
 

@@ -1,11 +1,11 @@
 #include "simplatform/fit/sharing.hpp"
 
 #include "simplatform/base/statistics.hpp"
-#include "simplatform/fit/fluid.hpp"
+#include "simplatform/fit/contests.hpp"
+#include "simplatform/fit/shared_duplex.hpp"
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 
 namespace nodetwin {
 
@@ -13,204 +13,228 @@ namespace {
 
 using Traffic = Bottleneck::Traffic;
 
-/// A slowdown under this, or under the experiment's own uncertainty, is no evidence of sharing.
-constexpr double least_slowdown = 0.025;
 /// Two capacities this close may be one link, seen twice.
 constexpr double same_capacity = 1.06;
 
-/// An experiment with one copy on each of several paths.
-struct Contest {
-  std::vector<PathEnds> paths;
-  std::vector<FluidFlow> flows;
-  double last_end_s = 0;
-  double ends_s = 0; ///< The sum of the measured ends.
-  double total_Bps = 0;
-  double tolerance = least_slowdown;
+/// A bottleneck during the search. One that was merged into another has no paths.
+struct Suspect {
+  Traffic traffic = Traffic::Mixed;
+  std::set<PathId> paths{};
+  double capacity_Bps = 0;
 };
 
-bool in_ram(const std::string& node) {
-  return host_kind(node) == HostKind::Ram;
-}
-
-std::optional<Contest> to_contest(const Experiment& experiment, const PathLinks& links) {
-  if (experiment.copies.size() < 2 || is_two_way(experiment))
-    return std::nullopt;
-  Contest contest;
-  std::vector<double> uncertainties;
-  for (std::size_t index = 0; index < experiment.copies.size(); ++index) {
-    const Copy& copy = experiment.copies[index];
-    const Timing& end = experiment.ends.at(index);
-    const PathEnds ends{copy.src, copy.dst};
-    if (end.median_s <= 0 || copy.bytes == 0 || std::ranges::count(contest.paths, ends) > 0)
-      return std::nullopt;
-    const Link& link = links.at(ends);
-    const auto bytes = static_cast<double>(copy.bytes);
-    const double alone_s = lone_seconds(link, copy);
-    const double waiting_s = std::min(link.latency_s, 0.9 * alone_s);
-    contest.paths.push_back(ends);
-    contest.flows.push_back({waiting_s + (experiment.issues_s.empty() ? 0 : experiment.issues_s.at(index)), bytes,
-                             bytes / (alone_s - waiting_s), link.duplex});
-    contest.last_end_s = std::max(contest.last_end_s, end.median_s);
-    contest.ends_s += end.median_s;
-    contest.total_Bps += bytes / end.median_s;
-    uncertainties.push_back(end.spread() / std::sqrt(std::max(1.0, static_cast<double>(end.samples))));
-  }
-  contest.tolerance = std::max(least_slowdown, 2 * quantile(uncertainties, 0.5));
-  for (std::size_t flow = 0; flow < contest.paths.size(); ++flow) {
-    const auto reverse =
-        std::ranges::find(contest.paths, PathEnds{contest.paths[flow].second, contest.paths[flow].first});
-    if (reverse != contest.paths.end())
-      contest.flows[flow].opposite = static_cast<std::size_t>(reverse - contest.paths.begin());
-  }
-  return contest;
-}
-
-Traffic traffic_of(const std::vector<PathEnds>& paths) {
-  const auto all = [&](auto holds) { return std::ranges::all_of(paths, holds); };
-  if (all([](const PathEnds& ends) { return in_ram(ends.first) && !in_ram(ends.second); }))
-    return Traffic::Uploads;
-  if (all([](const PathEnds& ends) { return !in_ram(ends.first) && in_ram(ends.second); }))
-    return Traffic::Downloads;
-  if (all([&](const PathEnds& ends) { return ends.second == paths.front().second; }))
-    return Traffic::IntoDevice;
-  if (all([&](const PathEnds& ends) { return ends.first == paths.front().first; }))
-    return Traffic::OutOfDevice;
-  return Traffic::Mixed;
-}
-
-/// Real time over modelled time: above 1, the model lacks a bottleneck; below 1, it has one too many.
-double slowdown(const Contest& contest, const std::vector<Bottleneck>& bottlenecks) {
-  std::vector<FluidLink> crossed;
-  for (const Bottleneck& bottleneck : bottlenecks) {
-    FluidLink link{bottleneck.capacity_Bps};
-    for (std::size_t flow = 0; flow < contest.paths.size(); ++flow)
-      if (bottleneck.paths.contains(contest.paths[flow]))
-        link.flows.push_back(flow);
-    if (link.flows.size() > 1)
-      crossed.push_back(std::move(link));
-  }
-  const std::vector<double> ends = fluid_ends(contest.flows, crossed);
-  return contest.ends_s / std::accumulate(ends.begin(), ends.end(), 0.0);
-}
-
 /// Takes the contests from the smallest and slowest up. One that the model does not explain adds a bottleneck on its
-/// paths, which is then merged and widened as far as no contest objects.
+/// paths, which is then merged and widened as far as no contest objects. Contests and bottlenecks find each other
+/// through their paths, so a step costs what it touches, whatever the size of the machine.
 class BottleneckSearch {
 public:
-  BottleneckSearch(const Measurements& measurements, const PathLinks& links) : links_(links) {
-    for (const Experiment& experiment : measurements.experiments)
-      if (std::optional<Contest> contest = to_contest(experiment, links))
-        contests_.push_back(*std::move(contest));
-    std::ranges::stable_sort(contests_, {},
-                             [](const Contest& contest) { return std::pair(contest.paths.size(), contest.total_Bps); });
-    for (const Contest& contest : contests_)
-      if (slowdown(contest, found_) > 1 + contest.tolerance) {
-        add(contest);
-        merge_last();
-        widen_last_to_all_ram();
-      }
-    for (std::size_t index = 0; index < found_.size(); ++index) {
-      refine(index);
-      raise_to_observed(found_[index]);
-      widen_to_peers(index);
-    }
+  BottleneckSearch(const Measurements& measurements, const PathLinks& links)
+      : paths_(links), contests_(contests_of(measurements, paths_)), contests_on_(paths_.size()),
+        found_on_(paths_.size()) {
+    for (std::size_t contest = 0; contest < contests_.size(); ++contest)
+      for (const PathId path : contests_[contest].paths)
+        contests_on_[path].push_back(contest);
+    for (const MeasuredNode& node : measurements.nodes)
+      if (host_kind(node.name) == HostKind::Ram)
+        rams_.push_back(node.name);
   }
 
-  std::vector<Bottleneck> take() { return std::move(found_); }
+  std::vector<Bottleneck> run() && {
+    for (const Contest& contest : contests_)
+      if (is_unexplained(contest, crossed(contest))) {
+        const std::size_t added = add(contest.paths);
+        found_[added].capacity_Bps = solve(contest, added);
+        merge_alike_into(added);
+        widen_to_all_ram(added);
+      }
+    for (std::size_t index = 0; index < found_.size(); ++index)
+      if (!found_[index].paths.empty()) {
+        refine(index);
+        raise_to_observed(found_[index]);
+        widen_to_peers(index);
+      }
+    std::vector<Bottleneck> bottlenecks;
+    for (const Suspect& suspect : found_)
+      if (!suspect.paths.empty())
+        bottlenecks.push_back({suspect.traffic, ends_of(suspect.paths), suspect.capacity_Bps});
+    for (const Contest& contest : contests_)
+      if (contest.is_steady && is_unexplained(contest, crossed(contest)))
+        add_shared_duplex(bottlenecks, contest, paths_);
+    return bottlenecks;
+  }
 
 private:
-  double fastest_lone_Bps(const Bottleneck& bottleneck) const {
+  static bool is_unexplained(const Contest& contest, const std::vector<FluidLink>& links) {
+    return contest.slowdown(links) > 1 + contest.tolerance;
+  }
+
+  std::set<PathEnds> ends_of(const std::set<PathId>& paths) const {
+    std::set<PathEnds> ends;
+    for (const PathId path : paths)
+      ends.insert(*paths_[path].ends);
+    return ends;
+  }
+
+  Traffic traffic_of(const std::vector<PathId>& paths) const {
+    const auto all = [&](auto holds) {
+      return std::ranges::all_of(paths, [&](PathId path) { return holds(paths_[path]); });
+    };
+    const PathEnds& first = *paths_[paths.front()].ends;
+    if (all([](const PathTable::Entry& path) { return path.is_upload(); }))
+      return Traffic::Uploads;
+    if (all([](const PathTable::Entry& path) { return path.is_download(); }))
+      return Traffic::Downloads;
+    if (all([&](const PathTable::Entry& path) { return path.ends->second == first.second; }))
+      return Traffic::IntoDevice;
+    if (all([&](const PathTable::Entry& path) { return path.ends->first == first.first; }))
+      return Traffic::OutOfDevice;
+    return Traffic::Mixed;
+  }
+
+  double fastest_lone_Bps(const Suspect& suspect) const {
     double fastest = 0;
-    for (const PathEnds& ends : bottleneck.paths)
-      fastest = std::max(fastest, links_.at(ends).bandwidth_Bps);
+    for (const PathId path : suspect.paths)
+      fastest = std::max(fastest, paths_[path].link->bandwidth_Bps);
     return fastest;
+  }
+
+  /// The bottlenecks that two or more of the contest's copies cross.
+  std::vector<FluidLink> crossed(const Contest& contest, std::optional<std::size_t> except = std::nullopt) const {
+    std::map<std::size_t, std::vector<std::size_t>> flows;
+    for (std::size_t flow = 0; flow < contest.paths.size(); ++flow)
+      for (const std::size_t index : found_on_[contest.paths[flow]])
+        flows[index].push_back(flow);
+    std::vector<FluidLink> links;
+    for (auto& [index, sharers] : flows)
+      if (sharers.size() > 1 && index != except)
+        links.push_back({found_[index].capacity_Bps, std::move(sharers)});
+    return links;
+  }
+
+  /// The same with `stand_in`, as the last link, in the place of one bottleneck.
+  std::vector<FluidLink> crossed_with(const Contest& contest, std::size_t index, const Suspect& stand_in) const {
+    std::vector<FluidLink> links = crossed(contest, index);
+    links.push_back({stand_in.capacity_Bps, flows_through(contest, stand_in)});
+    return links;
+  }
+
+  static std::vector<std::size_t> flows_through(const Contest& contest, const Suspect& suspect) {
+    std::vector<std::size_t> flows;
+    for (std::size_t flow = 0; flow < contest.paths.size(); ++flow)
+      if (suspect.paths.contains(contest.paths[flow]))
+        flows.push_back(flow);
+    return flows;
+  }
+
+  /// The contests that have two or more copies on its paths.
+  std::vector<const Contest*> contests_in(const Suspect& suspect) const {
+    std::map<std::size_t, std::size_t> copies;
+    for (const PathId path : suspect.paths)
+      for (const std::size_t contest : contests_on_[path])
+        ++copies[contest];
+    std::vector<const Contest*> contests;
+    for (const auto& [contest, count] : copies)
+      if (count > 1)
+        contests.push_back(&contests_[contest]);
+    return contests;
+  }
+
+  void replace(std::size_t index, Suspect suspect) {
+    for (const PathId path : found_[index].paths)
+      found_on_[path].erase(index);
+    for (const PathId path : suspect.paths)
+      found_on_[path].insert(index);
+    found_[index] = std::move(suspect);
+  }
+
+  std::size_t add(const std::vector<PathId>& paths) {
+    found_.emplace_back();
+    replace(found_.size() - 1, {traffic_of(paths), {paths.begin(), paths.end()}});
+    return found_.size() - 1;
   }
 
   /// The capacity of one bottleneck with which the model matches the contest.
   double solve(const Contest& contest, std::size_t index) const {
-    std::vector<Bottleneck> model = found_;
-    double low = fastest_lone_Bps(model[index]);
+    double low = fastest_lone_Bps(found_[index]);
+    if (contest.is_steady)
+      return std::max(low, contest.total_Bps);
+    std::vector<FluidLink> links = crossed_with(contest, index, found_[index]);
     double high = low * static_cast<double>(contest.paths.size());
     while (high > low * 1.0001) {
-      model[index].capacity_Bps = std::sqrt(low * high);
-      (slowdown(contest, model) > 1 ? high : low) = model[index].capacity_Bps;
+      links.back().capacity_Bps = std::sqrt(low * high);
+      (contest.slowdown(links) > 1 ? high : low) = links.back().capacity_Bps;
     }
     return high;
   }
 
-  void add(const Contest& contest) {
-    found_.push_back({traffic_of(contest.paths), {contest.paths.begin(), contest.paths.end()}});
-    found_.back().capacity_Bps = solve(contest, found_.size() - 1);
-  }
-
-  static bool meets(const Contest& contest, const Bottleneck& bottleneck) {
-    return std::ranges::count_if(contest.paths, [&](const PathEnds& ends) { return bottleneck.paths.contains(ends); }) >
-           1;
-  }
-
   /// Adds paths to a bottleneck, unless a lone copy or a contest was faster than that allows.
-  bool widen(std::size_t index, const std::set<PathEnds>& paths) {
-    std::vector<Bottleneck> model = found_;
-    Bottleneck& wider = model[index];
+  bool widen(std::size_t index, const std::set<PathId>& paths) {
+    Suspect wider = found_[index];
     wider.paths.insert(paths.begin(), paths.end());
     if (fastest_lone_Bps(wider) > wider.capacity_Bps * same_capacity)
       return false;
     wider.capacity_Bps = std::max(wider.capacity_Bps, fastest_lone_Bps(wider));
-    for (const Contest& contest : contests_)
-      if (meets(contest, wider)) {
-        const double ratio = slowdown(contest, model);
-        if (ratio < 1 / same_capacity - contest.tolerance && ratio < slowdown(contest, found_) - 0.01)
-          return false;
-      }
-    found_ = std::move(model);
+    for (const Contest* contest : contests_in(wider)) {
+      const double ratio = contest->slowdown(crossed_with(*contest, index, wider));
+      if (ratio < 1 / same_capacity - contest->tolerance && ratio < contest->slowdown(crossed(*contest)) - 0.01)
+        return false;
+    }
+    replace(index, std::move(wider));
     return true;
   }
 
-  void merge_last() {
-    for (std::size_t index = found_.size() - 1; index-- > 0;) {
-      const Bottleneck other = found_[index];
-      const Bottleneck& last = found_.back();
-      const bool alike =
-          other.traffic == last.traffic && last.traffic != Traffic::Mixed &&
-          std::abs(std::log(other.capacity_Bps / last.capacity_Bps)) < std::log(same_capacity) &&
-          std::ranges::any_of(other.paths, [&](const PathEnds& ends) { return last.paths.contains(ends); });
-      if (alike && widen(found_.size() - 1, other.paths))
-        found_.erase(found_.begin() + static_cast<std::ptrdiff_t>(index));
+  void merge_alike_into(std::size_t last) {
+    for (std::size_t index = last; index-- > 0;) {
+      const Suspect& other = found_[index];
+      const Suspect& kept = found_[last];
+      const bool alike = other.traffic == kept.traffic && kept.traffic != Traffic::Mixed &&
+                         std::abs(std::log(other.capacity_Bps / kept.capacity_Bps)) < std::log(same_capacity) &&
+                         std::ranges::any_of(kept.paths, [&](PathId path) { return found_on_[path].contains(index); });
+      if (alike && widen(last, other.paths))
+        replace(index, {});
     }
   }
 
   /// A PCI link carries a device's copies whichever RAM node they touch; a memory bus does not.
-  void widen_last_to_all_ram() {
-    std::set<PathEnds> more;
-    for (const PathEnds& known : found_.back().paths)
-      for (const auto& [ends, link] : links_)
-        if (in_ram(known.first) != in_ram(known.second) && !found_.back().paths.contains(ends) &&
-            (in_ram(known.first) ? in_ram(ends.first) && ends.second == known.second
-                                 : in_ram(ends.second) && ends.first == known.first))
-          more.insert(ends);
+  void widen_to_all_ram(std::size_t index) {
+    std::set<PathId> more;
+    for (const PathId known : found_[index].paths) {
+      const PathTable::Entry& path = paths_[known];
+      if (!path.is_upload() && !path.is_download())
+        continue;
+      for (const std::string& ram : rams_) {
+        const std::optional<PathId> other =
+            paths_.find(path.is_upload() ? PathEnds{ram, path.ends->second} : PathEnds{path.ends->first, ram});
+        if (other && !found_[index].paths.contains(*other))
+          more.insert(*other);
+      }
+    }
     if (!more.empty())
-      widen(found_.size() - 1, more);
+      widen(index, more);
   }
 
   /// Peer copies that enter or leave a group of devices over PCI cross its uplink too. Faster ones go by NVLink.
   void widen_to_peers(std::size_t index) {
-    const Bottleneck known = found_[index];
+    const Suspect& known = found_[index];
     if (known.traffic != Traffic::Uploads && known.traffic != Traffic::Downloads)
       return;
     const bool inward = known.traffic == Traffic::Uploads;
     const double pci_Bps = 1.25 * fastest_lone_Bps(known);
     std::set<std::string> group;
-    for (const auto& [src, dst] : known.paths)
+    for (const auto& [src, dst] : ends_of(known.paths))
       group.insert(inward ? dst : src);
-    std::set<PathEnds> more;
-    for (const auto& [ends, link] : links_) {
-      const auto& [inner, outer] = inward ? std::tie(ends.second, ends.first) : std::tie(ends.first, ends.second);
+    std::set<PathId> more;
+    for (PathId id = 0; id < paths_.size(); ++id) {
+      const auto& [ends, link, from_ram, to_ram] = paths_[id];
+      const std::string& inner = inward ? ends->second : ends->first;
+      const std::string& outer = inward ? ends->first : ends->second;
+      const bool outer_is_ram = inward ? from_ram : to_ram;
       if (!group.contains(inner))
         continue;
-      if (in_ram(outer) && !known.paths.contains(ends))
+      if (outer_is_ram && !known.paths.contains(id))
         return; // It belongs to one RAM node, not to the group.
-      if (!in_ram(outer) && !group.contains(outer) && link.copies.via.empty() && link.bandwidth_Bps < pci_Bps)
-        more.insert(ends);
+      if (!outer_is_ram && !group.contains(outer) && link->copies.via.empty() && link->bandwidth_Bps < pci_Bps)
+        more.insert(id);
     }
     if (!more.empty())
       widen(index, more);
@@ -218,37 +242,40 @@ private:
 
   /// Replaces a capacity that one contest gave by the median over all the contests that it limits.
   void refine(std::size_t index) {
-    std::vector<Bottleneck> without = found_;
-    without.erase(without.begin() + static_cast<std::ptrdiff_t>(index));
     std::vector<double> capacities;
-    for (const Contest& contest : contests_)
-      if (meets(contest, found_[index]) && slowdown(contest, without) > 1 + contest.tolerance &&
-          std::ranges::all_of(contest.paths, [&](const PathEnds& ends) { return found_[index].paths.contains(ends); }))
-        capacities.push_back(solve(contest, index));
+    for (const Contest* contest : contests_in(found_[index])) {
+      const bool is_inside = flows_through(*contest, found_[index]).size() == contest->paths.size();
+      if (is_inside && is_unexplained(*contest, crossed(*contest, index)))
+        capacities.push_back(solve(*contest, index));
+    }
     if (!capacities.empty())
       found_[index].capacity_Bps = quantile(capacities, 0.5);
   }
 
   /// A link that shares unevenly looks narrower than it is. It is as wide as what some contest pushed through it.
-  void raise_to_observed(Bottleneck& bottleneck) const {
-    for (const Contest& contest : contests_) {
-      double bytes = 0;
-      for (std::size_t flow = 0; flow < contest.paths.size(); ++flow)
-        bytes += bottleneck.paths.contains(contest.paths[flow]) ? contest.flows[flow].bytes : 0;
-      if (bytes / contest.last_end_s > bottleneck.capacity_Bps * (1 + contest.tolerance))
-        bottleneck.capacity_Bps = bytes / contest.last_end_s;
+  void raise_to_observed(Suspect& suspect) const {
+    for (const Contest* contest : contests_in(suspect)) {
+      double pushed_Bps = 0;
+      for (const std::size_t flow : flows_through(*contest, suspect))
+        pushed_Bps += contest->sustained_Bps[flow];
+      const double noise = contest->is_steady ? 0 : contest->tolerance;
+      if (pushed_Bps > suspect.capacity_Bps * (1 + noise))
+        suspect.capacity_Bps = pushed_Bps;
     }
   }
 
-  const PathLinks& links_;
+  PathTable paths_;
   std::vector<Contest> contests_;
-  std::vector<Bottleneck> found_;
+  std::vector<std::string> rams_;
+  std::vector<Suspect> found_;
+  std::vector<std::vector<std::size_t>> contests_on_; ///< By path.
+  std::vector<std::set<std::size_t>> found_on_;       ///< By path.
 };
 
 } // namespace
 
 std::vector<Bottleneck> find_bottlenecks(const Measurements& measurements, const PathLinks& links) {
-  return BottleneckSearch(measurements, links).take();
+  return BottleneckSearch(measurements, links).run();
 }
 
 } // namespace nodetwin

@@ -14,6 +14,9 @@ struct Bottleneck {
   Traffic traffic = Traffic::Mixed;
   std::set<PathEnds> paths{};
   double capacity_Bps = 0;
+  std::optional<std::size_t>
+      opposite{}; ///< While that bottleneck carries bytes, this one has `duplex` of its capacity.
+  double duplex = 1;
 };
 
 /// The fewest bottlenecks that explain the experiments with several paths. None slows a lone copy.

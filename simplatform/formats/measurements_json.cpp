@@ -6,6 +6,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <numeric>
 #include <set>
 
 namespace nodetwin {
@@ -83,6 +84,31 @@ MeasuredNode read_measured_node(const JsonField& field, std::set<std::uint32_t>&
   return node;
 }
 
+double read_steady_rate(const JsonField& field) {
+  if (field.number() < 1 || field.number() > 1e18)
+    field.fail("must be between 1 and 1e18");
+  return field.number();
+}
+
+/// Has a total, or a rate for each copy.
+std::optional<Experiment> read_steady_experiment(const JsonField& field, const MeasuredNames& names) {
+  const std::optional<JsonField> total = field.find("total_Bps");
+  const std::vector<JsonField> items = field.at("copies").items();
+  if (items.empty() || (!total && !items.front().find("rate_Bps")))
+    return std::nullopt;
+  Experiment experiment{.name = field.at("name").text()};
+  for (const JsonField& item : items) {
+    experiment.copies.push_back({.src = known_node(item.at("src"), names),
+                                 .dst = known_node(item.at("dst"), names),
+                                 .stream = static_cast<std::uint32_t>(experiment.copies.size())});
+    if (!total)
+      experiment.rates_Bps.push_back(read_steady_rate(item.at("rate_Bps")));
+  }
+  experiment.total_Bps =
+      total ? read_steady_rate(*total) : std::accumulate(experiment.rates_Bps.begin(), experiment.rates_Bps.end(), 0.0);
+  return experiment;
+}
+
 Experiment read_experiment(const JsonField& field, const MeasuredNames& names) {
   Experiment experiment{.name = field.at("name").text()};
   if (const auto via = field.find("via"))
@@ -148,7 +174,22 @@ Json measured_node_json(const MeasuredNode& node) {
   return object;
 }
 
+Json steady_experiment_json(const Experiment& experiment) {
+  Json object{{"name", experiment.name}};
+  if (experiment.rates_Bps.empty())
+    object["total_Bps"] = experiment.total_Bps;
+  for (std::size_t index = 0; index < experiment.copies.size(); ++index) {
+    Json item{{"src", experiment.copies[index].src}, {"dst", experiment.copies[index].dst}};
+    if (!experiment.rates_Bps.empty())
+      item["rate_Bps"] = experiment.rates_Bps.at(index);
+    object["copies"].push_back(std::move(item));
+  }
+  return object;
+}
+
 Json experiment_json(const Experiment& experiment) {
+  if (experiment.is_steady())
+    return steady_experiment_json(experiment);
   Json object{{"name", experiment.name}};
   set_unless_empty(object, "via", experiment.via);
   for (std::size_t index = 0; index < experiment.copies.size(); ++index) {
@@ -198,8 +239,10 @@ Measurements read_measurements_json(const Text& text) {
     if (names.size() > limits::memory_nodes)
       field.fail(fmt::format("past the limit of {} memory nodes", limits::memory_nodes));
   }
-  for (const JsonField& field : root.at("experiments").items())
-    measurements.experiments.push_back(read_experiment(field, names));
+  for (const JsonField& field : root.at("experiments").items()) {
+    std::optional<Experiment> steady = read_steady_experiment(field, names);
+    measurements.experiments.push_back(steady ? *std::move(steady) : read_experiment(field, names));
+  }
   for (const JsonField& field : optional_items(root, "trials"))
     measurements.trials.push_back(read_experiment(field, names));
   for (const JsonField& field : optional_items(root, "programs"))

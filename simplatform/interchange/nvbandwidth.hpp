@@ -6,22 +6,24 @@
 /// The output of NVIDIA's nvbandwidth.
 namespace nodetwin {
 
-/// A test's first table, in bytes per second; nothing where it says N/A.
+/// In bytes per second; nothing where no copy ran.
 struct NvbandwidthTable {
   Location where{};
   std::vector<std::vector<std::optional<double>>> rows{};
 };
 
+/// Each table has a column for each GPU. Between GPUs, it also has a row for each: the copy's source.
 struct NvbandwidthReport {
   std::string file{};
-  std::vector<std::string> models{};               ///< By GPU.
+  std::vector<std::string> models{};               ///< By GPU; empty where the output names none.
   std::map<std::string, NvbandwidthTable> tests{}; ///< The copy-engine tests that ran, by name.
 };
 
 /// Reads text or JSON. Tests that were skipped or failed, and kernel-driven ones (_sm), are left out.
 NvbandwidthReport read_nvbandwidth(const Text& text, Warnings& warnings);
 
-/// Turns the report into experiments and fits them, as the calibrator does with its own.
+/// Turns the report into experiments and fits them, as the calibrator does with its own. The warnings say what was
+/// not measured, and which measured figures the platform does not reproduce.
 Calibration import_nvbandwidth(const Text& text, Warnings& warnings);
 
 } // namespace nodetwin

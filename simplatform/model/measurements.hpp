@@ -26,13 +26,18 @@ struct Copy {
   std::uint32_t stream = 0;               ///< Copies on one stream run in order.
 };
 
-/// Copies issued together, in order, and the time from the first issue to the end of each.
+/// Copies issued together, in order, and the time from the first issue to the end of each. A steady experiment comes
+/// from a tool that gives rates and no size: its copies have 0 bytes, and it has no ends.
 struct Experiment {
   std::string name{};
   std::vector<Copy> copies{};
-  std::vector<Timing> ends{};     ///< One for each copy. The calibrator observes only the last of each stream.
-  std::vector<double> issues_s{}; ///< When the host issued each copy. Empty means all at time 0.
-  std::string via{};              ///< The RAM node through which a lone copy between two devices was staged.
+  std::vector<Timing> ends{};      ///< One for each copy. The calibrator observes only the last of each stream.
+  std::vector<double> issues_s{};  ///< When the host issued each copy. Empty means all at time 0.
+  std::string via{};               ///< The RAM node through which a lone copy between two devices was staged.
+  double total_Bps = 0;            ///< If steady, the rate of its copies together while they all run.
+  std::vector<double> rates_Bps{}; ///< If steady, each copy's part of that. Empty if only the total is known.
+
+  bool is_steady() const { return total_Bps > 0; }
 };
 
 /// A program of copies and kernels that really ran.
