@@ -9,7 +9,7 @@ find_package(ZLIB REQUIRED)
 
 nodetwin_sources(sources run tasks streams inputs study report)
 add_library(nodetwin_replay STATIC ${sources})
-target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid Boost::graph Boost::regex ${CMAKE_DL_LIBS}
+target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid nodetwin_program Boost::graph Boost::regex ${CMAKE_DL_LIBS}
                                       PRIVATE pugixml::pugixml simdjson::simdjson ZLIB::ZLIB SQLite::SQLite3)
 
 # The reports' HTML, CSS and JavaScript, as {name, content} pairs of C++ strings.
@@ -27,3 +27,5 @@ target_include_directories(nodetwin_replay PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/
 nodetwin_sources(sources cli)
 add_executable(nodetwin ${sources})
 target_link_libraries(nodetwin PRIVATE nodetwin_replay nodetwin_program)
+
+add_subdirectory(cudart)

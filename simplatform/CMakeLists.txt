@@ -4,7 +4,7 @@ add_library(nodetwin_core STATIC ${sources})
 target_link_libraries(nodetwin_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
                                     PRIVATE pugixml::pugixml PkgConfig::hwloc ${CMAKE_DL_LIBS})
 
-add_library(nodetwin_program STATIC program/command.cpp program/file_plan.cpp)
+add_library(nodetwin_program STATIC program/child.cpp program/command.cpp program/file_plan.cpp)
 target_link_libraries(nodetwin_program PUBLIC nodetwin_core PRIVATE CLI11::CLI11)
 
 if(NODETWIN_SIMULATOR)

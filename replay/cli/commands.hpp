@@ -10,6 +10,7 @@ std::unique_ptr<Command> make_validate_command();
 std::unique_ptr<Command> make_transfer_command();
 std::unique_ptr<Command> make_pingpong_command();
 std::unique_ptr<Command> make_replay_command();
+std::unique_ptr<Command> make_run_command();
 std::unique_ptr<Command> make_sweep_command();
 std::unique_ptr<Command> make_learn_command();
 std::unique_ptr<Command> make_compose_command();

@@ -140,4 +140,11 @@ std::vector<fs::path> input_files(const std::string& argument) {
   return {file, file.parent_path() / "data.rec", file.parent_path() / "dag.dot"};
 }
 
+Job load_job(const fs::path& file) {
+  const InputKind kind = sniff_file(file);
+  if (!is_gpu_trace(kind))
+    throw InputError({file}, "this is not a trace of a GPU program; make one with 'nodetwin-calibrate record'");
+  return job_of(file.string(), read_gpu_traces(file, kind));
+}
+
 } // namespace nodetwin

@@ -2,6 +2,7 @@
 
 #include "replay/run/run.hpp"
 #include "simplatform/base/text.hpp"
+#include "replay/streams/trace/ranks.hpp"
 
 #include <filesystem>
 
@@ -13,6 +14,9 @@ Simulate load_input(const std::string& argument);
 
 /// The same for what a pipe held.
 Simulate load_piped_input(const Text& text);
+
+/// Reads a trace of a GPU program, for its kernels.
+Job load_job(const std::filesystem::path& file);
 
 /// The files that load_input() may read.
 std::vector<std::filesystem::path> input_files(const std::string& argument);

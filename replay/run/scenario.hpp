@@ -43,7 +43,8 @@ struct Scenario {
   std::vector<Setting> settings{};
 };
 
-enum class WorkloadKind { TaskGraph, Program };
+/// A live program's kernels are not known until it runs.
+enum class WorkloadKind { TaskGraph, Program, LiveProgram };
 
 /// Carries out the scenario's settings, for a workload with these kernels. With a seed, it also draws the bandwidths.
 void apply_settings(Scenario& scenario, WorkloadKind kind, const Names& kernels, Warnings& warnings);

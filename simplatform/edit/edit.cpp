@@ -206,7 +206,8 @@ std::vector<Setting> edit_machine(Platform& platform, KernelModels& kernels, con
   return left;
 }
 
-SpeedUp resolve_speed_up(const Setting& setting, const Platform& platform, std::vector<std::string> kernels) {
+SpeedUp resolve_speed_up(const Setting& setting, const Platform& platform, const std::optional<std::vector<std::string>>& known_kernels) {
+std::vector<std::string> kernels = known_kernels.value_or(std::vector<std::string>());
   const std::vector<std::string> workers = worker_names(platform);
   const auto any_in = [](const std::vector<std::string>& names, const std::string& pattern) {
     return std::ranges::any_of(names, [&](const std::string& name) { return matches_wildcard(pattern, name); });
@@ -222,7 +223,7 @@ SpeedUp resolve_speed_up(const Setting& setting, const Platform& platform, std::
     speed_up.kernel = "*";
     speed_up.worker = host_pattern(pattern);
   }
-  if ((speed_up.kernel != "*" && !any_in(kernels, speed_up.kernel)) || !any_in(workers, speed_up.worker)) {
+  if ((known_kernels && speed_up.kernel != "*" && !any_in(kernels, speed_up.kernel)) || !any_in(workers, speed_up.worker)) {
     std::erase(kernels, "");
     std::ranges::sort(kernels);
     kernels.erase(std::unique(kernels.begin(), kernels.end()), kernels.end());

@@ -52,6 +52,7 @@ struct Work {
   std::uint32_t collective = 0;  ///< From StreamRuntime::add_collective().
   std::optional<double> gap_s{}; ///< After what it waits for, in place of the device's usual gap.
   std::span<const StepId> after{}; ///< Besides its stream.
+bool is_watched = false; ///< See StreamRuntime::watch().
 };
 
 struct Call {

@@ -198,21 +198,13 @@ void StreamRuntime::begin(std::uint32_t slot) {
     return join_collective(slot);
   case StepKind::Marker:
     return end(slot);
-  case StepKind::Gate:
-    return;
+  case StepKind::Gate: return watcher_(pending_[slot].step);
   default:
     devices_[streams_[work.stream].device].room.add({slot, work.room, work.seconds.value_or(0)});
   }
 }
 
-void StreamRuntime::open_gate(StepId gate) {
-  if (!steps_[gate].has_ended && std::exchange(pending_[slots_[gate]].work.kind, StepKind::Marker) == StepKind::Gate)
-    if (pending_[slots_[gate]].unmet == 0 && steps_[gate].start_s <= engine_.now())
-      engine_.at(engine_.now(), [this, gate] {
-        if (!steps_[gate].has_ended)
-          end(slots_[gate]);
-      });
-}
+void StreamRuntime::open_gate(StepId gate, double after_s) { engine_.at(engine_.now() + after_s, [this, gate] { end(slots_[gate]); }); }
 
 void StreamRuntime::begin_copy(std::uint32_t slot) {
   const Pending& pending = pending_[slot];
@@ -261,6 +253,8 @@ void StreamRuntime::end(std::uint32_t slot) {
   const StepId id = pending_[slot].step;
   steps_[id].has_ended = true;
   steps_[id].end_s = engine_.now();
+if (pending_[slot].work.is_watched)
+watcher_(id);
   for (std::size_t next = 0; next < pending_[slot].dependents.size(); ++next) { // NOLINT(modernize-loop-convert): pending_ may move.
     const std::uint32_t waiter = pending_[slot].dependents[next];
     note_cause(steps_[pending_[waiter].step], id);

@@ -42,7 +42,12 @@ public:
   /// The thread makes the call now. Returns the call's step; those of its works follow it in order.
   /// `returned` may be called from here.
   StepId perform(ThreadId thread, const Call& call);
-  void open_gate(StepId gate);
+  /// `watcher` gets each gate that is reached, and each watched piece of work that ends.
+  void watch(std::function<void(StepId)> watcher) { watcher_ = std::move(watcher); }
+  /// A gate that was reached ends that much later.
+  void open_gate(StepId gate, double after_s);
+  StepId last_call(ThreadId thread) const { return last_calls_[thread]; }
+  bool holds_thread(const Work& copy, const Call& call) const;
 
   /// What a synchronisation with the stream or the device waits for.
   void add_tails(StreamId stream, std::vector<StepId>& steps) const;
@@ -77,7 +82,6 @@ private:
   void note_cause(Step& step, StepId ended) const;
   void release(std::uint32_t slot);
   void enqueue(const Work& work, const Call& call, std::uint32_t call_slot);
-  bool holds_thread(const Work& copy, const Call& call) const;
   void make_ready(std::uint32_t slot);
   void begin(std::uint32_t slot);
   void begin_copy(std::uint32_t slot);
@@ -88,6 +92,7 @@ private:
   Traffic traffic_;
   CollectiveRunner collectives_;
   Returned returned_;
+std::function<void(StepId)> watcher_;
   std::deque<Device> devices_;
   std::vector<Stream> streams_;
   std::vector<std::string> thread_names_;

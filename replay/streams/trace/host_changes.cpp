@@ -2,11 +2,15 @@
 
 namespace nodetwin {
 
+bool GraphRun::holds(double gap_s) const {
+// A longer pause is work of the host's that no graph could hold.
+constexpr double longest_captured_gap_s = 5e-3;
+return is_open_ && gap_s < longest_captured_gap_s;
+}
+
 void GraphRun::apply(const CallCosts& costs, std::size_t works, bool waits, double& gap_s, Call& call) {
-  // A longer pause is work of the host's that no graph could hold.
-  constexpr double longest_captured_gap_s = 5e-3;
-  const bool continues = is_open_ && gap_s < longest_captured_gap_s;
-  if (continues)
+  const bool continues = holds(gap_s);
+if (continues)
     gap_s = 0;
   is_open_ = !waits && !call.is_graph && (continues || works > 0);
   if (!is_open_)

@@ -11,6 +11,9 @@ public:
   /// Takes each of a thread's calls in turn. `waits` says whether the host waits in this one.
   void apply(const CallCosts& costs, std::size_t works, bool waits, double& gap_s, Call& call);
 
+/// Whether a call after this gap belongs to the run.
+bool holds(double gap_s) const;
+
 private:
   bool is_open_ = false;
 };

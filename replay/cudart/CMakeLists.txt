@@ -1,0 +1,53 @@
+# The stand-in for CUDA's runtime. It needs CUDA's headers, and links nothing of CUDA's or of ours.
+find_package(CUDAToolkit 12 QUIET)
+find_package(Threads REQUIRED)
+if(NOT CUDAToolkit_FOUND)
+  message(STATUS "CUDA's headers were not found, so 'nodetwin run' will have no stand-in runtime")
+  return()
+endif()
+
+find_file(NODETWIN_CUDA_HEADER cuda_runtime_api.h PATHS ${CUDAToolkit_INCLUDE_DIRS} NO_DEFAULT_PATH REQUIRED)
+file(READ "${NODETWIN_CUDA_HEADER}" header)
+string(REGEX MATCHALL "CUDARTAPI +cuda[A-Za-z0-9_]+ *\\(" calls "${header}")
+list(TRANSFORM calls REPLACE "CUDARTAPI +([A-Za-z0-9_]+).*" "\\1")
+string(REGEX MATCHALL "__CUDART_API_PT(SZ|DS)\\(cuda[A-Za-z0-9_]+" per_thread "${header}")
+list(TRANSFORM per_thread REPLACE ".*SZ\\((.*)" "\\1_ptsz")
+list(TRANSFORM per_thread REPLACE ".*DS\\((.*)" "\\1_ptds")
+list(APPEND calls ${per_thread})
+list(REMOVE_DUPLICATES calls)
+list(TRANSFORM calls REPLACE "(.+)" "NODETWIN_UNSUPPORTED(\\1)")
+list(JOIN calls "\n" calls)
+file(CONFIGURE OUTPUT cuda_calls.inc CONTENT "@calls@\n" @ONLY)
+
+function(nodetwin_cudart_objects name)
+  add_library(${name} OBJECT ${ARGN})
+  target_include_directories(${name} SYSTEM PRIVATE ${CUDAToolkit_INCLUDE_DIRS} "${CMAKE_CURRENT_BINARY_DIR}")
+  # It is loaded into programs that have no sanitizer's runtime.
+  target_compile_options(${name} PRIVATE -fno-sanitize=all)
+endfunction()
+
+nodetwin_sources(api api)
+nodetwin_cudart_objects(nodetwin_cudart_core clocks.cpp graph_launch.cpp link.cpp memory.cpp properties.cpp state.cpp)
+nodetwin_cudart_objects(nodetwin_cudart_api ${api})
+nodetwin_cudart_objects(nodetwin_cudart_per_thread ${api})
+nodetwin_cudart_objects(nodetwin_cudart_12 cuda_12.cpp)
+nodetwin_cudart_objects(nodetwin_cudart_unsupported unsupported.cpp)
+target_compile_definitions(nodetwin_cudart_per_thread PRIVATE CUDA_API_PER_THREAD_DEFAULT_STREAM)
+
+foreach(version RANGE 12 ${CUDAToolkit_VERSION_MAJOR})
+  set(parts api per_thread core unsupported)
+  if(version EQUAL 12)
+    list(PREPEND parts 12)
+  endif()
+  list(TRANSFORM parts REPLACE "(.+)" "$<TARGET_OBJECTS:nodetwin_cudart_\\1>")
+  add_library(nodetwin-cudart-${version} SHARED ${parts})
+  file(CONFIGURE OUTPUT exports-${version}.map CONTENT
+       "libcudart.so.${version} { global: cuda*; __cuda*; };\n")
+  target_link_libraries(nodetwin-cudart-${version} PRIVATE Threads::Threads ${CMAKE_DL_LIBS})
+  target_link_options(nodetwin-cudart-${version} PRIVATE -fno-sanitize=all LINKER:-z,muldefs LINKER:-z,nodelete LINKER:-Bsymbolic
+                      LINKER:--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports-${version}.map)
+  set_target_properties(nodetwin-cudart-${version} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${version}
+                        LIBRARY_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/lib/nodetwin/cudart")
+  add_dependencies(nodetwin nodetwin-cudart-${version})
+  install(TARGETS nodetwin-cudart-${version} LIBRARY DESTINATION lib/nodetwin/cudart COMPONENT simulator)
+endforeach()

@@ -1,0 +1,21 @@
+#pragma once
+
+#include "replay/cudart/state.hpp"
+
+namespace nodetwin::live {
+
+/// A figure of a device, with its places in cudaDeviceProp.
+struct Property {
+  cudaDeviceAttr attribute;
+  std::int64_t value;
+  std::size_t bytes;
+  std::size_t offset;    ///< In the headers that we are built with; 0 if it is not there.
+  std::size_t offset_12; ///< In CUDA 12; likewise.
+};
+
+/// What the platform does not say is as on an H100.
+std::vector<Property> properties_of(const DeviceFacts& facts, int device);
+/// Fills a cudaDeviceProp of this size, in the layout that `offset` picks.
+void fill_properties(Api& call, int device, void* properties, std::size_t bytes, std::size_t Property::*offset);
+
+} // namespace nodetwin::live

@@ -1,0 +1,240 @@
+#include "replay/cudart/state.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+namespace nodetwin::live {
+namespace {
+
+State& the_state() {
+  static auto* const state = new State; // The program's own destructors still use it.
+  return *state;
+}
+
+std::int16_t device_of(const Allocation* allocation) {
+  return allocation != nullptr && allocation->is_on_device() ? static_cast<std::int16_t>(allocation->device) : in_ram;
+}
+
+} // namespace
+
+Api::Api() : link(Link::get()), lock(link.lock()), state(the_state()) {}
+
+int& Api::current_device() {
+  thread_local int device = 0;
+  return device;
+}
+
+cudaError_t& Api::last_error() {
+  thread_local cudaError_t error = cudaSuccess;
+  return error;
+}
+
+const DeviceFacts& Api::facts(int device) const {
+  require(device >= 0 && device < std::ssize(state.devices), cudaErrorInvalidDevice);
+  return link.shared().devices.at(device);
+}
+
+std::size_t Api::free_bytes(int device) const {
+  // What a context takes of an H100's 80 GB.
+  constexpr std::size_t context_share = 160;
+  const std::size_t total = facts(device).memory_bytes;
+  return total - total / context_share - state.devices[device].used_bytes;
+}
+
+void* Api::allocate(std::size_t bytes, Space space, unsigned flags) {
+  const int device = current_device();
+  if (bytes == 0)
+    return nullptr;
+  require(space != Space::Device || (bytes <= free_bytes(device) && footprint(bytes) <= free_bytes(device)), cudaErrorMemoryAllocation);
+  void* start = state.memory.allocate(bytes, space, device, flags);
+  require(start != nullptr || space == Space::Device, cudaErrorMemoryAllocation);
+  if (start == nullptr)
+    link.refuse("this machine has no address space for the program's device memory; raise 'ulimit -v', or allow overcommitted memory");
+  if (space == Space::Device)
+    link.tell({.verb = Verb::Allocated, .device = static_cast<std::int16_t>(device), .count = state.devices[device].used_bytes += footprint(bytes)});
+  return start;
+}
+
+void Api::release(const Allocation& allocation) {
+  if (allocation.space == Space::Device)
+    link.tell({.verb = Verb::Allocated, .device = static_cast<std::int16_t>(allocation.device),
+               .count = state.devices[allocation.device].used_bytes -= footprint(allocation.bytes)});
+  state.memory.remove(Allocation(allocation));
+}
+
+void* Api::address_of(const void* symbol, std::size_t offset, std::size_t bytes) {
+  const auto known = state.symbols.find(symbol);
+  require(known != state.symbols.end(), cudaErrorInvalidSymbol);
+  require(offset <= known->second.bytes && bytes <= known->second.bytes - offset);
+  void*& address = known->second.addresses[current_device()];
+  if (address == nullptr)
+    address = allocate(known->second.bytes, Space::Device);
+  return static_cast<std::byte*>(address) + offset;
+}
+
+CUstream_st* Api::new_stream(int device, StreamFlavour flavour) {
+  auto* made = new CUstream_st{state.streams_made++, device, flavour == NonBlocking ? unsigned{cudaStreamNonBlocking} : 0U};
+  state.streams.insert(made);
+  link.tell({.verb = Verb::NewStream, .flags = flavour, .device = static_cast<std::int16_t>(device), .stream = made->id});
+  return made;
+}
+
+CUstream_st& Api::stream(cudaStream_t handle) {
+  const int device = current_device();
+  if (handle == nullptr || handle == cudaStreamLegacy) {
+    CUstream_st*& legacy = state.devices.at(device).legacy;
+    return *(legacy = legacy != nullptr ? legacy : new_stream(device, Legacy));
+  }
+  if (handle == cudaStreamPerThread) {
+    thread_local std::array<CUstream_st*, 256> own_streams{};
+    CUstream_st*& own = own_streams.at(device);
+    if (own == nullptr)
+      link.take_turn(lock);
+    return *(own = own != nullptr ? own : new_stream(device, Blocking));
+  }
+  require(state.streams.contains(handle), cudaErrorInvalidResourceHandle);
+  return *handle;
+}
+
+CUstream_st& Api::running_stream(cudaStream_t handle) {
+  CUstream_st& found = stream(handle);
+  if (found.capture != nullptr)
+    state.spoiled_captures.insert(found.capture);
+  require(found.capture == nullptr, cudaErrorStreamCaptureUnsupported);
+  return found;
+}
+
+CUevent_st& Api::event(cudaEvent_t handle) const {
+  require(state.events.contains(handle), cudaErrorInvalidResourceHandle);
+  return *handle;
+}
+
+std::uint32_t Api::new_event_id() {
+  if (state.free_event_ids.empty())
+    return state.events_made++;
+  const std::uint32_t id = state.free_event_ids.back();
+  state.free_event_ids.pop_back();
+  return id;
+}
+
+void Api::synchronize_device() { call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(current_device())}); }
+
+Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes) {
+  constexpr std::uint64_t most_threads = 1024;
+  constexpr unsigned most_rows = 65535;
+  const auto known = state.kernels.find(function);
+  require(known != state.kernels.end(), cudaErrorInvalidDeviceFunction);
+  KernelEntry& kernel = known->second;
+  const std::uint64_t blocks = std::uint64_t{grid.x} * grid.y * grid.z;
+  const std::uint64_t threads = std::uint64_t{block.x} * block.y * block.z;
+  const bool grid_fits = blocks > 0 && grid.x <= INT32_MAX && grid.y <= most_rows && grid.z <= most_rows;
+  require(grid_fits && threads > 0 && threads <= most_threads && block.z <= 64, cudaErrorInvalidConfiguration);
+  require(shared_bytes <= static_cast<std::size_t>(kernel.most_dynamic_shared_bytes));
+  if (!kernel.id) {
+    kernel.id = state.kernels_named++;
+    link.tell({.verb = Verb::NameKernel, .id = *kernel.id}, kernel.symbol);
+  }
+  return {{.verb = Verb::Launch, .id = *kernel.id, .threads = static_cast<std::uint32_t>(threads), .shared_bytes = static_cast<std::uint32_t>(shared_bytes), .count = blocks}};
+}
+
+Operation Api::copy(const Region& dst, const Region& src, const Extent& extent, cudaMemcpyKind kind) {
+  require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
+  if (extent.bytes() == 0)
+    return {};
+  require(extent.height * extent.depth == 1 || (extent.width <= dst.pitch && extent.width <= src.pitch), cudaErrorInvalidPitchValue);
+  const Allocation* source = state.memory.find(src.start);
+  const Allocation* target = state.memory.find(dst.start);
+  // Addresses are unified, so CUDA goes by them. It still refuses ordinary memory where a device's was announced.
+  const bool from_device = kind == cudaMemcpyDeviceToHost || kind == cudaMemcpyDeviceToDevice;
+  const bool to_device = kind == cudaMemcpyHostToDevice || kind == cudaMemcpyDeviceToDevice;
+  require(source != nullptr ? source->holds(src.start, extent.reach(src)) : src.start != nullptr && !from_device);
+  require(target != nullptr ? target->holds(dst.start, extent.reach(dst)) : dst.start != nullptr && !to_device);
+
+  Request request{.verb = Verb::Copy, .device = device_of(source), .peer = device_of(target), .count = extent.bytes()};
+  for (const Allocation* end : {source, target})
+    if (end == nullptr)
+      request.flags |= Pageable;
+    else if (end->space == Space::WriteCombined)
+      request.flags |= WriteCombined;
+  const bool joins_two_devices = request.device != in_ram && request.peer != in_ram && request.device != request.peer;
+  if (joins_two_devices && !state.devices[request.device].peers.contains(request.peer) && !state.devices[request.peer].peers.contains(request.device))
+    request.flags |= Staged;
+  return {request, [&memory = state.memory, dst, src, extent] { memory.copy(dst, src, extent); }};
+}
+
+Operation Api::fill(const Region& dst, int value, std::size_t value_bytes, const Extent& extent) {
+  if (extent.bytes() == 0)
+    return {};
+  const Allocation* target = state.memory.find(dst.start);
+  require(target != nullptr && target->holds(dst.start, extent.reach(dst)) && (extent.height * extent.depth == 1 || extent.width <= dst.pitch));
+  const int kept = value_bytes == 1 ? value & 0xFF : value;
+  return {{.verb = Verb::Memset, .count = extent.bytes()}, [&memory = state.memory, dst, kept, value_bytes, extent] { memory.fill(dst, kept, value_bytes, extent); }};
+}
+
+Request Api::prepare(const Operation& operation, const CUstream_st& on) {
+  Request request = operation.request;
+  request.stream = on.id;
+  if (request.verb == Verb::Gate)
+    link.order_function(request, operation.action);
+  else if (operation.action)
+    link.order_bytes(request, operation.action);
+  return request;
+}
+
+void Api::submit(cudaStream_t handle, Operation operation, bool is_synchronous) {
+  CUstream_st& on = stream(handle);
+  if (on.capture != nullptr) {
+    on.captured_tails = {on.capture->add(std::move(operation), on.captured_tails)};
+    return;
+  }
+  if (operation.request.verb == Verb::Pause)
+    return;
+  // The program may use a pageable buffer again as soon as the call returns, so bytes that must wait hold the call.
+  if (is_synchronous || ((operation.request.flags & Pageable) != 0 && link.has_functions_pending()))
+    operation.request.flags |= Synchronous;
+  call(prepare(operation, on));
+}
+
+Operation copy_3d(Api& call, const cudaMemcpy3DParms& copy) {
+  if (copy.srcArray != nullptr || copy.dstArray != nullptr)
+    call.link.refuse("the program copies a CUDA array, which the stand-in runtime does not have");
+  const auto region = [](const cudaPitchedPtr& memory, const cudaPos& corner) {
+    const std::size_t slice = memory.pitch * memory.ysize;
+    return at(static_cast<std::byte*>(memory.ptr) + corner.z * slice + corner.y * memory.pitch + corner.x, memory.pitch, slice);
+  };
+  return call.copy(region(copy.dstPtr, copy.dstPos), region(copy.srcPtr, copy.srcPos), {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind);
+}
+
+void prefetch(Api& call, const void* address, std::size_t bytes, int device, cudaStream_t stream) {
+  Allocation* allocation = call.state.memory.find(address);
+  Api::require(allocation != nullptr && allocation->space == Space::Managed && allocation->holds(address, bytes));
+  if (device != cudaCpuDeviceId)
+    call.facts(device);
+  const auto from = static_cast<std::int16_t>(allocation->lies_on.try_emplace(address, in_ram).first->second);
+  allocation->lies_on[address] = device;
+  if (from != device)
+    call.submit(stream, {{.verb = Verb::Copy, .device = from, .peer = static_cast<std::int16_t>(device), .count = bytes}});
+}
+
+} // namespace nodetwin::live
+
+CUgraphNode_st* CUgraph_st::add(nodetwin::live::Operation operation, std::vector<CUgraphNode_st*> after) {
+  return nodes.emplace_back(std::make_unique<CUgraphNode_st>(CUgraphNode_st{std::move(operation), std::move(after), nodes.size()})).get();
+}
+
+std::vector<CUgraphNode_st*> CUgraph_st::add_graph(const CUgraph_st& other, const std::vector<CUgraphNode_st*>& after) {
+  const std::size_t first = nodes.size();
+  for (const auto& node : other.nodes)
+    add(node->operation, node->after.empty() ? after : std::vector<CUgraphNode_st*>{});
+  std::vector<bool> is_followed(other.nodes.size(), false);
+  for (const auto& node : other.nodes)
+    for (const CUgraphNode_st* before : node->after) {
+      nodes[first + node->index]->after.push_back(nodes[first + before->index].get());
+      is_followed[before->index] = true;
+    }
+  std::vector<CUgraphNode_st*> last;
+  for (std::size_t index = 0; index < is_followed.size(); ++index)
+    if (!is_followed[index])
+      last.push_back(nodes[first + index].get());
+  return last.empty() ? after : last;
+}

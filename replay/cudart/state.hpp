@@ -1,0 +1,178 @@
+#pragma once
+
+#include "replay/cudart/link.hpp"
+#include "replay/cudart/memory.hpp"
+
+#include <cuda_runtime_api.h>
+
+#include <memory>
+#include <optional>
+#include <unordered_map>
+#include <unordered_set>
+
+namespace nodetwin::live {
+
+/// Something that a stream or a graph does.
+struct Operation {
+  Request request{};     ///< Pause for a graph's empty node.
+  Link::Action action{}; ///< Moves its bytes, or is its host function.
+};
+
+} // namespace nodetwin::live
+
+// CUDA's handles point to these.
+// NOLINTBEGIN(readability-identifier-naming)
+struct CUgraphNode_st {
+  nodetwin::live::Operation operation{};
+  std::vector<CUgraphNode_st*> after{};
+  std::size_t index = 0;
+};
+
+struct CUgraph_st {
+  std::vector<std::unique_ptr<CUgraphNode_st>> nodes{};
+
+  CUgraphNode_st* add(nodetwin::live::Operation operation, std::vector<CUgraphNode_st*> after);
+  /// Adds copies of another graph's nodes, its first ones following `after`. Returns its last ones.
+  std::vector<CUgraphNode_st*> add_graph(const CUgraph_st& other, const std::vector<CUgraphNode_st*>& after);
+};
+
+struct CUgraphExec_st {
+  CUgraph_st graph{};
+  std::vector<CUstream_st*> lanes{}; ///< The streams on which its branches run.
+  std::vector<std::uint32_t> events{}; ///< By node, and one more for its start.
+};
+
+struct CUstream_st {
+  std::uint32_t id = 0;
+  int device = 0;
+  unsigned flags = 0;
+  int priority = 0;
+  CUgraph_st* capture = nullptr;
+  bool began_capture = false;
+  std::vector<CUgraphNode_st*> captured_tails{};
+};
+
+struct CUevent_st {
+  std::uint32_t id = 0;
+  int device = 0;
+  unsigned flags = 0;
+  bool is_recorded = false;
+  CUgraph_st* capture = nullptr; ///< Its last record was captured there.
+  std::vector<CUgraphNode_st*> captured_tails{};
+};
+// NOLINTEND(readability-identifier-naming)
+
+namespace nodetwin::live {
+
+struct KernelEntry {
+  std::string symbol{};
+  std::optional<std::uint32_t> id{}; ///< Once it has been launched.
+  int most_dynamic_shared_bytes = 48 << 10;
+};
+
+struct Symbol {
+  std::size_t bytes = 0;
+  std::map<int, void*> addresses{}; ///< By device.
+};
+
+struct DeviceState {
+  std::size_t used_bytes = 0;
+  unsigned flags = 0;
+  CUstream_st* legacy = nullptr;
+  std::set<int> peers{};
+  std::map<cudaLimit, std::size_t> limits{};
+};
+
+/// All that the runtime keeps.
+struct State {
+  std::vector<DeviceState> devices = std::vector<DeviceState>(Link::get().shared().device_count);
+  AddressSpace memory;
+  std::unordered_map<const void*, KernelEntry> kernels;
+  std::unordered_map<const void*, Symbol> symbols;
+  std::unordered_set<CUstream_st*> streams;
+  std::unordered_set<CUevent_st*> events;
+  std::unordered_set<CUgraph_st*> spoiled_captures;
+  std::vector<std::uint32_t> free_event_ids;
+  std::uint32_t streams_made = 0;
+  std::uint32_t events_made = 0;
+  std::uint32_t kernels_named = 0;
+};
+
+/// One call of the runtime's API, under its lock. A helper that finds a fault throws the cudaError_t.
+class Api {
+public:
+  Api();
+
+  Link& link;
+  Link::Lock lock;
+  State& state;
+
+  static int& current_device();
+  static cudaError_t& last_error();
+  static void require(bool holds, cudaError_t failure = cudaErrorInvalidValue) {
+    if (!holds)
+      throw failure;
+  }
+
+  const DeviceFacts& facts(int device) const;
+  std::size_t free_bytes(int device) const;
+  void* allocate(std::size_t bytes, Space space, unsigned flags = 0);
+  void release(const Allocation& allocation);
+  void* address_of(const void* symbol, std::size_t offset, std::size_t bytes);
+
+  CUstream_st* new_stream(int device, StreamFlavour flavour);
+  CUstream_st& stream(cudaStream_t handle);
+  CUevent_st& event(cudaEvent_t handle) const;
+  std::uint32_t new_event_id();
+
+  Operation launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes);
+  Operation copy(const Region& dst, const Region& src, const Extent& extent, cudaMemcpyKind kind);
+  Operation fill(const Region& dst, int value, std::size_t value_bytes, const Extent& extent);
+
+  /// Queues the operation, or adds it to the graph that the stream is capturing.
+  void submit(cudaStream_t handle, Operation operation, bool is_synchronous = false);
+  /// Sees to its bytes or its function, and returns its request.
+  Request prepare(const Operation& operation, const CUstream_st& stream);
+  Reply call(Request request, bool needs_reply = false) { return link.call(lock, {&request, 1}, needs_reply); }
+  /// A stream that is capturing cannot be waited for.
+  CUstream_st& running_stream(cudaStream_t handle);
+  void synchronize_device();
+};
+
+/// Runs a call's body, which may return an error that is no failure.
+template <class Body> cudaError_t api(const Body& body) noexcept {
+  try {
+    Api call;
+    if constexpr (std::is_void_v<decltype(body(call))>) {
+      body(call);
+      return cudaSuccess;
+    } else {
+      return body(call);
+    }
+  } catch (const cudaError_t failure) {
+    return Api::last_error() = failure;
+  }
+}
+
+/// What a pointer argument points to, which must not be null.
+template <class Value> Value& out(Value* pointer) {
+  Api::require(pointer != nullptr);
+  return *pointer;
+}
+
+inline Region at(const void* address, std::size_t pitch = 0, std::size_t slice = 0) { return {static_cast<std::byte*>(const_cast<void*>(address)), pitch, slice}; }
+
+/// The API's files are compiled twice, and CUDA's header renames the calls that take a stream the second time.
+static inline cudaStream_t named(cudaStream_t stream = nullptr) {
+#ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
+  return stream == nullptr ? cudaStreamPerThread : stream;
+#else
+  return stream;
+#endif
+}
+
+Operation copy_3d(Api& call, const cudaMemcpy3DParms& copy);
+/// Of managed memory, to a device or to cudaCpuDeviceId.
+void prefetch(Api& call, const void* address, std::size_t bytes, int device, cudaStream_t stream);
+
+} // namespace nodetwin::live

@@ -1,0 +1,265 @@
+#include "replay/streams/live/live_calls.hpp"
+
+#include "replay/streams/runtime/device_costs.hpp"
+#include "simplatform/base/json.hpp"
+#include "simplatform/base/units.hpp"
+
+#include <boost/core/demangle.hpp>
+#include <fmt/format.h>
+
+namespace nodetwin {
+
+namespace {
+
+using live::Request;
+using live::Verb;
+
+struct VerbFacts {
+  Verb verb;
+  std::string_view name;
+  double CallCosts::*cost;
+};
+
+constexpr auto verb_facts = std::to_array<VerbFacts>({
+    {Verb::EndGraph, "cudaGraphLaunch", &CallCosts::graph_call_s},
+    {Verb::Launch, "cudaLaunchKernel", &CallCosts::launch_call_s},
+    {Verb::Copy, "cudaMemcpyAsync", &CallCosts::copy_call_s},
+    {Verb::Memset, "cudaMemsetAsync", &CallCosts::memset_call_s},
+    {Verb::Gate, "cudaLaunchHostFunc", &CallCosts::launch_call_s},
+    {Verb::Record, "cudaEventRecord", &CallCosts::record_call_s},
+    {Verb::StreamWait, "cudaStreamWaitEvent", &CallCosts::wait_call_s},
+    {Verb::StreamSync, "cudaStreamSynchronize", &CallCosts::query_call_s},
+    {Verb::EventSync, "cudaEventSynchronize", &CallCosts::query_call_s},
+    {Verb::DeviceSync, "cudaDeviceSynchronize", &CallCosts::query_call_s},
+    {Verb::StreamQuery, "cudaStreamQuery", &CallCosts::query_call_s},
+    {Verb::EventQuery, "cudaEventQuery", &CallCosts::query_call_s},
+    {Verb::Elapsed, "cudaEventElapsedTime", &CallCosts::query_call_s},
+});
+
+const VerbFacts& facts_of(Verb verb) { return verb_facts.at(static_cast<std::size_t>(verb) - static_cast<std::size_t>(Verb::EndGraph)); }
+bool names_a_stream(Verb verb) { return verb != Verb::EventSync && verb != Verb::DeviceSync && verb != Verb::EventQuery && verb != Verb::Elapsed; }
+
+} // namespace
+
+
+LiveCalls::LiveCalls(const Scenario& scenario, StreamRuntime& runtime, KernelTimes& times, std::string command)
+    : scenario_(scenario), runtime_(runtime), times_(times), command_(std::move(command)), hosts_(scenario.platform.gpus()),
+      speed_up_is_used_(scenario.options.speed_ups.size(), false) {
+  names_.intern("");
+  tags_.add("");
+  for (const VerbFacts& facts : verb_facts)
+    call_labels_.at(static_cast<std::size_t>(facts.verb)) = names_.intern(facts.name);
+  for (std::size_t gpu = 0; gpu < hosts_.size(); ++gpu)
+    runtime.add_device(runtime.paths().gpu(gpu), call_costs_of(*hosts_[gpu]));
+}
+
+void LiveCalls::reset() {
+  streams_.clear();
+  events_.clear();
+}
+
+void LiveCalls::add_stream(const Request& request) {
+  const auto kind = static_cast<StreamKind>(request.flags);
+  const auto device = static_cast<std::uint32_t>(request.device);
+  const std::string name = kind == StreamKind::Legacy ? "default stream" : fmt::format("stream {}", runtime_.streams().size());
+  grown_to(streams_, request.stream) = runtime_.add_stream(device, kind, name);
+}
+
+void LiveCalls::name_kernel(std::uint32_t id, const std::string& symbol) {
+  const std::string name(without_signature(symbol.starts_with("_Z") ? boost::core::demangle(symbol.c_str()) : symbol));
+  grown_to(kernels_, id) = {names_.intern(name), times_.add(name)};
+  for (std::size_t index = 0; index < speed_up_is_used_.size(); ++index)
+    if (matches_wildcard(scenario_.options.speed_ups[index].kernel, name))
+      speed_up_is_used_[index] = true;
+}
+
+StepId& LiveCalls::event(std::uint64_t id) {
+  if (id >= events_.size())
+    events_.resize(id + 1, no_step);
+  return events_[id];
+}
+
+void LiveCalls::add_kernel(const Request& request) {
+  const Kernel& kernel = kernels_.at(request.id);
+  const std::uint32_t device = device_of(request);
+  const std::optional<double> seconds = times_.next_seconds(kernel.timing, request.count, *hosts_[device]);
+  const std::string_view name = names()[kernel.label];
+  if (!seconds)
+    throw NotCalibratedError(fmt::format("kernel {0} has no time, and simulation never measures. On the real machine, run: nodetwin-calibrate record -o "
+                                         "trace.json -- {1}; then add --kernels trace.json here. Or give it one: --kernel '{2}=TIME'",
+                                         quote(name), command_, printable(name.substr(0, name.find('<')))));
+  shapes_.resize(works_.size());
+  const KernelShape& shape = shapes_.emplace_back(KernelShape{request.count, request.threads, request.shared_bytes});
+  works_.push_back({.stream = stream_of(request), .names = {kernel.label}, .seconds = *seconds / speed_up_of(scenario_.options.speed_ups, name, hosts_[device]->name),
+                    .room = room_of(shape, runtime_.devices()[device].costs.multiprocessors)});
+}
+
+double LiveCalls::inner_copy_s(std::uint32_t device, std::uint64_t bytes) {
+  constexpr double shortest_s = 1.5e-6;
+  constexpr double usual_memory_Bps = 2e12;
+  if (const std::optional<double> seconds = inner_copy_seconds(runtime_.paths(), runtime_.devices()[device].node, bytes))
+    return *seconds;
+  const double memory_Bps = hosts_[device]->roofline.memory_Bps;
+  guessed_inner_copies_ = guessed_inner_copies_ || (memory_Bps == 0 && bytes > MiB);
+  return shortest_s + static_cast<double>(bytes) / (0.42 * (memory_Bps > 0 ? memory_Bps : usual_memory_Bps));
+}
+
+void LiveCalls::add_copy(const Request& request) {
+  const Paths& paths = runtime_.paths();
+  const auto node_of = [&](std::int16_t device, std::int16_t other) {
+    if (device != live::in_ram)
+      return runtime_.devices().at(device).node;
+    return paths.nearest_ram(runtime_.devices().at(other != live::in_ram ? other : device_of(request)).node);
+  };
+  const bool crosses_the_bus = request.device == live::in_ram || request.peer == live::in_ram;
+  MemoryKind stated = (request.flags & live::WriteCombined) != 0 ? MemoryKind::WriteCombined : MemoryKind::Pinned;
+  stated = (request.flags & live::Pageable) != 0 ? MemoryKind::Pageable : stated;
+  Work work{.kind = StepKind::Copy, .stream = stream_of(request), .bytes = request.count, .src = node_of(request.device, request.peer),
+            .dst = node_of(request.peer, request.device), .memory = crosses_the_bus ? scenario_.options.program.memory_of(stated) : MemoryKind::Pinned};
+  const auto add = [&](const Work& copy) {
+    const CopyEnd ram = is_pageable(copy.memory) ? CopyEnd::Pageable : CopyEnd::Pinned;
+    const std::pair ends{is_device(paths.kind(copy.src)) ? CopyEnd::Device : ram, is_device(paths.kind(copy.dst)) ? CopyEnd::Device : ram};
+    std::uint32_t& label = copy_labels_[ends];
+    if (label == 0)
+      label = names_.intern(copy_label(ends.first, ends.second, false));
+    works_.push_back(copy);
+    works_.back().names.label = label;
+  };
+  if (work.src == work.dst) {
+    constexpr double usual_memcpy_Bps = 10e9;
+    work.seconds = crosses_the_bus ? static_cast<double>(work.bytes) / usual_memcpy_Bps : inner_copy_s(request.device, work.bytes);
+  } else if ((request.flags & live::Staged) != 0) {
+    Work download = work;
+    work.src = download.dst = paths.nearest_ram(work.src);
+    add(download);
+  }
+  work.is_watched = (request.flags & live::Watched) != 0;
+  if (work.is_watched)
+    numbers_[next_step()] = request.id;
+  add(work);
+}
+
+void LiveCalls::add_work(const Request& request) {
+  switch (request.verb) {
+  case Verb::Launch:
+    return add_kernel(request);
+  case Verb::Copy:
+    return add_copy(request);
+  case Verb::Memset:
+    if ((request.flags & live::Watched) != 0)
+      numbers_[next_step()] = request.id;
+    // It writes the memory without reading it.
+    works_.push_back({.kind = StepKind::Memset, .stream = stream_of(request), .names = {names_.intern("Memset (Device)")}, .seconds = inner_copy_s(device_of(request), request.count / 2),
+                      .room = 0, .bytes = request.count, .is_watched = (request.flags & live::Watched) != 0});
+    return;
+  case Verb::Gate:
+    numbers_[gates_[request.id] = next_step()] = request.id;
+    works_.push_back({.kind = StepKind::Gate, .stream = stream_of(request)});
+    return;
+  case Verb::Record:
+    event(request.id) = next_step();
+    works_.push_back({.kind = StepKind::Marker, .stream = stream_of(request)});
+    return;
+  case Verb::StreamWait:
+    works_.push_back({.kind = StepKind::Marker, .stream = stream_of(request), .after = {&awaited_.emplace_back(event(request.id)), 1}});
+    return;
+  default:
+    return;
+  }
+}
+
+void LiveCalls::add_waits(const Request& request) {
+  if (request.verb == Verb::StreamSync || request.verb == Verb::StreamQuery)
+    runtime_.add_tails(stream_of(request), waits_);
+  else if (request.verb == Verb::DeviceSync)
+    runtime_.add_device_tails(static_cast<std::uint32_t>(request.device), waits_);
+  else if (request.verb == Verb::EventSync || request.verb == Verb::EventQuery || request.verb == Verb::Elapsed)
+    waits_.push_back(event(request.id));
+  if (request.verb == Verb::Elapsed)
+    waits_.push_back(event(request.count));
+}
+
+Call LiveCalls::call_for(std::span<const Request> requests) {
+  works_.clear();
+  shapes_.clear();
+  awaited_.clear();
+  waits_.clear();
+  for (const Request& request : requests)
+    add_work(request);
+  const Request& last = requests.back();
+  if (last.verb == Verb::StreamSync || last.verb == Verb::DeviceSync || last.verb == Verb::EventSync)
+    add_waits(last);
+  const std::uint32_t device = names_a_stream(last.verb) ? device_of(last) : static_cast<std::uint32_t>(last.device);
+  const CallCosts& costs = runtime_.devices().at(device).costs;
+  Call call{.names = {call_labels_.at(static_cast<std::size_t>(last.verb))}, .cost_s = costs.*facts_of(last.verb).cost, .works = works_, .is_graph = last.verb == Verb::EndGraph,
+            .is_synchronous = (last.flags & live::Synchronous) != 0, .waits = waits_, .device = device};
+  if (call.is_graph)
+    call.cost_s += costs.graph_node_call_s * static_cast<double>(works_.size());
+  if (call.is_synchronous)
+    call.names.label = names_.intern("cudaMemcpy");
+  if (scenario_.options.record)
+    tag_call(last, call);
+  return call;
+}
+
+/// In the words of a recorded trace, so that the run's own trace can be replayed.
+void LiveCalls::tag_call(const Request& request, Call& call) {
+  const std::size_t correlation = runtime_.steps().size();
+  std::string arguments = fmt::format(R"("correlation":{},"device":{})", correlation, call.device);
+  if (names_a_stream(request.verb))
+    arguments += fmt::format(R"(,"stream":{})", stream_of(request));
+  if (request.verb == Verb::Record || request.verb == Verb::StreamWait || request.verb == Verb::EventSync)
+    arguments += fmt::format(R"(,"event":{})", request.id);
+  call.names.tags = tags_.add(fmt::format(R"("cat":"cuda_runtime","args":{{{}}})", arguments));
+
+  const auto device_number = [&](NodeId node) { return std::ranges::find(runtime_.devices(), node, &StreamRuntime::Device::node) - runtime_.devices().begin(); };
+  shapes_.resize(works_.size());
+  for (std::size_t index = 0; index < works_.size(); ++index) {
+    Work& work = works_[index];
+    const KernelShape& shape = shapes_[index];
+    arguments = fmt::format(R"("correlation":{},"device":{},"stream":{})", correlation, runtime_.streams()[work.stream].device, work.stream);
+    if (work.kind == StepKind::Kernel)
+      arguments += fmt::format(R"(,"grid":[{}],"block":[{}],"shared memory":{})", shape.blocks, shape.threads, shape.shared_bytes);
+    else
+      arguments += fmt::format(R"(,"bytes":{})", work.bytes);
+    if (work.kind == StepKind::Copy && is_device(runtime_.paths().kind(work.src)))
+      arguments += fmt::format(R"(,"fromDevice":{})", device_number(work.src));
+    if (work.kind == StepKind::Copy && is_device(runtime_.paths().kind(work.dst)))
+      arguments += fmt::format(R"(,"toDevice":{})", device_number(work.dst));
+    const char* category = work.kind == StepKind::Copy ? "gpu_memcpy" : "gpu_memset";
+    work.names.tags = tags_.add(fmt::format(R"("cat":"{}","args":{{{}}})", work.kind == StepKind::Kernel ? "kernel" : category, arguments));
+  }
+}
+
+void LiveCalls::answer(const Request& request, live::Reply& reply) {
+  if (request.verb != Verb::StreamQuery && request.verb != Verb::EventQuery && request.verb != Verb::Elapsed)
+    return;
+  waits_.clear();
+  add_waits(request);
+  const std::deque<Step>& steps = runtime_.steps();
+  reply.is_ready = std::ranges::all_of(waits_, [&](StepId step) { return step == no_step || steps[step].has_ended; });
+  if (request.verb == Verb::Elapsed && reply.is_ready && std::ranges::count(waits_, no_step) == 0)
+    reply.elapsed_s = steps[waits_.back()].end_s - steps[waits_.front()].end_s;
+}
+
+std::string LiveCalls::trace_header() const {
+  Json header{{"nodetwin", {{"made_by", "run"}, {"legacy_streams", Json::array()}, {"blocking_streams", Json::array()}}}, {"deviceProperties", Json::array()}};
+  for (StreamId id = 0; id < runtime_.streams().size(); ++id)
+    if (const StreamKind kind = runtime_.streams()[id].kind; kind != StreamKind::NonBlocking)
+      header["nodetwin"][kind == StreamKind::Legacy ? "legacy_streams" : "blocking_streams"].push_back(id);
+  for (std::size_t gpu = 0; gpu < hosts_.size(); ++gpu)
+    header["deviceProperties"].push_back({{"id", gpu}, {"name", hosts_[gpu]->model}, {"numSms", runtime_.devices()[gpu].costs.multiprocessors}});
+  const std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
+  return text.substr(1, text.size() - 2) + ",";
+}
+
+void LiveCalls::add_warnings(Warnings& warnings) const {
+  times_.add_warnings(warnings);
+  for (std::size_t index = 0; index < speed_up_is_used_.size(); ++index)
+    if (!speed_up_is_used_[index])
+      warnings.push_back(fmt::format("--set {}.speed matches no kernel that the program launched", printable(scenario_.options.speed_ups[index].kernel)));
+  if (guessed_inner_copies_)
+    warnings.emplace_back("the platform has no figure for copies within a GPU, so those and memsets are timed for a memory of 2 TB/s");
+}
+
+} // namespace nodetwin

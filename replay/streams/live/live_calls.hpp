@@ -1,0 +1,72 @@
+#pragma once
+
+#include "replay/streams/live/kernel_times.hpp"
+#include "replay/streams/live/protocol.hpp"
+#include "replay/streams/runtime/stream_runtime.hpp"
+
+namespace nodetwin {
+
+/// Turns a live program's requests into calls on the stream runtime, and keeps its streams, events and kernels.
+class LiveCalls {
+public:
+  LiveCalls(const Scenario& scenario, StreamRuntime& runtime, KernelTimes& times, std::string command);
+
+  /// A new process starts its numbers again.
+  void reset();
+  void add_stream(const live::Request& request);
+  void name_kernel(std::uint32_t id, const std::string& symbol);
+
+  /// The call that ends with the last of `requests`; any before it are a graph's work. It is valid until the next one,
+  /// and must be performed at once.
+  Call call_for(std::span<const live::Request> requests);
+  /// Fills in the answer to a query whose call has returned.
+  void answer(const live::Request& request, live::Reply& reply);
+  StepId gate(std::uint32_t id) const { return gates_.at(id); }
+  /// The program's number for a gate or a watched copy.
+  std::uint32_t number_of(StepId step) { return numbers_.extract(step).mapped(); }
+
+  const Names& names() const { return names_.names(); }
+  const Names& tags() const { return tags_; }
+  std::string trace_header() const;
+  void add_warnings(Warnings& warnings) const;
+
+private:
+  struct Kernel {
+    std::uint32_t label = 0;
+    std::uint32_t timing = 0;
+  };
+
+  StreamId stream_of(const live::Request& request) const { return streams_.at(request.stream); }
+  std::uint32_t device_of(const live::Request& request) const { return runtime_.streams()[stream_of(request)].device; }
+  StepId next_step() const { return static_cast<StepId>(runtime_.steps().size() + 1 + works_.size()); }
+  StepId& event(std::uint64_t id);
+  void add_work(const live::Request& request);
+  void add_kernel(const live::Request& request);
+  void add_copy(const live::Request& request);
+  double inner_copy_s(std::uint32_t device, std::uint64_t bytes);
+  void add_waits(const live::Request& request);
+  void tag_call(const live::Request& request, Call& call);
+
+  const Scenario& scenario_;
+  StreamRuntime& runtime_;
+  KernelTimes& times_;
+  std::string command_;
+  std::vector<const Host*> hosts_; ///< By device.
+  NameIndex names_;
+  Names tags_;
+  std::map<std::pair<CopyEnd, CopyEnd>, std::uint32_t> copy_labels_;
+  std::array<std::uint32_t, 32> call_labels_{}; ///< By verb.
+  std::vector<StreamId> streams_; ///< By the program's number; likewise the next three.
+  std::vector<Kernel> kernels_;
+  std::vector<StepId> events_;
+  std::map<std::uint32_t, StepId> gates_;
+  std::map<StepId, std::uint32_t> numbers_;
+  std::vector<Work> works_;
+  std::vector<KernelShape> shapes_; ///< By work.
+  std::deque<StepId> awaited_;      ///< What the works' `after` point to.
+  std::vector<StepId> waits_;
+  std::vector<bool> speed_up_is_used_;
+  bool guessed_inner_copies_ = false;
+};
+
+} // namespace nodetwin

@@ -1,0 +1,102 @@
+#pragma once
+
+#include <array>
+#include <atomic>
+#include <cstdint>
+
+/// How the stand-in CUDA runtime, inside a program, talks to `nodetwin run`. The program fills shared memory with
+/// requests. When that is full, or it needs an answer, it writes a byte to a socket and waits for one.
+namespace nodetwin::live {
+
+/// Holds "MEMORY,SOCKET", the two descriptors.
+inline constexpr const char* channel_variable = "NODETWIN_CHANNEL";
+inline constexpr std::int16_t in_ram = -1;
+
+enum class Verb : std::uint8_t {
+  // These take no time.
+  Hello,      ///< A process starts to use the channel.
+  NewStream,  ///< `stream` on `device`; `flags` is a StreamFlavour.
+  NameKernel, ///< `id`, with a text.
+  Allocated,  ///< `count` is the bytes in use on `device`.
+  Warn,       ///< With a text; likewise the next.
+  Refuse,
+  OpenGate,   ///< The host function `id` has returned.
+  BeginGraph, ///< The work up to EndGraph is one call.
+  // Each of these is a call of its thread.
+  EndGraph,
+  Launch,     ///< Of kernel `id`, with `count` blocks.
+  Copy,       ///< `count` bytes from `device` to `peer`.
+  Memset,
+  Gate,       ///< The host function `id`.
+  Record,     ///< Of event `id`; likewise the waits and queries for events.
+  StreamWait,
+  StreamSync,
+  EventSync,
+  DeviceSync,
+  StreamQuery,
+  EventQuery,
+  Elapsed,    ///< From event `id` to event `count`.
+  Pause,      ///< Only lets `host_s` pass.
+  /// Runs the simulation until something is to be done in the program.
+  Advance,
+};
+
+enum StreamFlavour : std::uint8_t { NonBlocking, Blocking, Legacy };
+
+enum Flag : std::uint8_t {
+  Synchronous = 1,
+  Pageable = 2,
+  WriteCombined = 4,
+  Staged = 8,    ///< Between two devices without peer access.
+  Watched = 16,  ///< The program moves this copy's bytes, as `id`, when it ends.
+  InStep = 32,   ///< The thread waits for an Advance that names it. Otherwise the call is simulated at once.
+};
+
+struct Request {
+  Verb verb = Verb::Pause;
+  std::uint8_t flags = 0;
+  std::int16_t device = 0;
+  std::int16_t peer = 0;
+  std::uint32_t thread = 0;
+  std::uint32_t stream = 0;
+  std::uint32_t id = 0;
+  std::uint32_t threads = 0; ///< Of a block.
+  std::uint32_t shared_bytes = 0;
+  std::uint64_t count = 0; ///< For a text, its length: it fills the requests that follow.
+  double host_s = 0;       ///< The thread's time since its last call.
+  double sleep_s = 0;      ///< Likewise, but a faster host would not shorten it.
+};
+
+struct Reply {
+  enum class Kind : std::uint8_t { Returned, GateReached, CopyEnded, Idle };
+
+  Kind kind = Kind::Returned;
+  bool is_ready = true; ///< A query's answer.
+  std::uint32_t id = 0; ///< The thread, the host function or the copy.
+  double now_s = 0;
+  double elapsed_s = 0;
+};
+
+struct DeviceFacts {
+  std::array<char, 256> name{};
+  std::uint64_t memory_bytes = 0;
+  double memory_Bps = 0;
+  int multiprocessors = 0;
+  int generation = 0;
+  bool is_integrated = false;
+  std::array<bool, 256> reaches{}; ///< By device: without RAM between them.
+};
+
+struct SharedMemory {
+  std::atomic<std::int32_t> owner{0}; ///< The process that uses it.
+  bool drops_bytes = false;
+  bool measures_host = false;
+  double host_speed = 1;
+  std::uint32_t device_count = 0;
+  std::array<DeviceFacts, 256> devices{};
+  Reply reply{};
+  std::uint32_t request_count = 0;
+  std::array<Request, 4096> requests{};
+};
+
+} // namespace nodetwin::live

@@ -1,0 +1,40 @@
+#pragma once
+
+#include "simplatform/base/error.hpp"
+
+#include <sys/types.h>
+
+#include <filesystem>
+#include <map>
+
+namespace nodetwin {
+
+/// The file that a shell would run for this word. Throws an InputError if there is none.
+std::filesystem::path find_program(const std::string& word);
+/// One of the libraries that we load into other programs; it may not exist.
+std::filesystem::path private_library(const std::string& name);
+
+/// A user's program. Signals that would end this process go to it instead, and nothing that it started outlives this
+/// object.
+class ChildProgram {
+public:
+  ChildProgram(const std::vector<std::string>& words, const std::map<std::string, std::string>& environment);
+  ~ChildProgram();
+  ChildProgram(const ChildProgram&) = delete;
+  ChildProgram& operator=(const ChildProgram&) = delete;
+
+  /// Becomes readable when the program has ended.
+  int descriptor() const { return ended_; }
+  bool has_ended();
+  /// Its exit code, or 128 plus the signal that ended it, as a shell gives it.
+  int wait();
+  /// "" unless a signal ended it.
+  std::string signal_name() const;
+
+private:
+  pid_t process_ = -1;
+  int ended_ = -1;
+  int status_ = 0;
+};
+
+} // namespace nodetwin
