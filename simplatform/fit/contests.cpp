@@ -14,7 +14,7 @@ namespace {
 bool place_on_paths(Contest& contest, const Experiment& experiment, const PathTable& paths) {
   std::map<PathEnds, std::size_t> flows;
   for (const Copy& copy : experiment.copies) {
-    const std::optional<PathId> path = paths.find({copy.src, copy.dst});
+    const std::optional<PathIndex> path = paths.find({copy.src, copy.dst});
     if (!path || !flows.emplace(PathEnds{copy.src, copy.dst}, flows.size()).second)
       return false;
     const Link& link = *paths[*path].link;
@@ -70,12 +70,12 @@ PathTable::PathTable(const PathLinks& links) {
     entries_.push_back({&ends, &link, host_kind(ends.first) == HostKind::Ram, host_kind(ends.second) == HostKind::Ram});
 }
 
-std::optional<PathId> PathTable::find(const PathEnds& ends) const {
+std::optional<PathIndex> PathTable::find(const PathEnds& ends) const {
   const auto found =
       std::ranges::lower_bound(entries_, ends, {}, [](const Entry& entry) -> const PathEnds& { return *entry.ends; });
   if (found == entries_.end() || *found->ends != ends)
     return std::nullopt;
-  return static_cast<PathId>(found - entries_.begin());
+  return static_cast<PathIndex>(found - entries_.begin());
 }
 
 double Contest::slowdown(const std::vector<FluidLink>& crossed) const {

@@ -10,7 +10,7 @@ namespace nodetwin {
 inline constexpr double least_slowdown = 0.025;
 
 /// An index into a PathTable.
-using PathId = std::size_t;
+using PathIndex = std::size_t;
 
 /// The paths, numbered in the order of their ends. It points into `links`.
 class PathTable {
@@ -28,8 +28,8 @@ public:
   explicit PathTable(const PathLinks& links);
 
   std::size_t size() const { return entries_.size(); }
-  const Entry& operator[](PathId path) const { return entries_[path]; }
-  std::optional<PathId> find(const PathEnds& ends) const;
+  const Entry& operator[](PathIndex path) const { return entries_[path]; }
+  std::optional<PathIndex> find(const PathEnds& ends) const;
 
 private:
   std::vector<Entry> entries_;
@@ -37,7 +37,7 @@ private:
 
 /// An experiment with one copy on each of several paths.
 struct Contest {
-  std::vector<PathId> paths{};
+  std::vector<PathIndex> paths{};
   std::vector<FluidFlow> flows{};
   /// What each copy certainly put through its links: its steady rate, or its bytes over the time to the last end.
   std::vector<double> sustained_Bps{};

@@ -19,7 +19,7 @@ constexpr double same_capacity = 1.06;
 /// A bottleneck during the search. One that was merged into another has no paths.
 struct Suspect {
   Traffic traffic = Traffic::Mixed;
-  std::set<PathId> paths{};
+  std::set<PathIndex> paths{};
   double capacity_Bps = 0;
 };
 
@@ -32,7 +32,7 @@ public:
       : paths_(links), contests_(contests_of(measurements, paths_)), contests_on_(paths_.size()),
         found_on_(paths_.size()) {
     for (std::size_t contest = 0; contest < contests_.size(); ++contest)
-      for (const PathId path : contests_[contest].paths)
+      for (const PathIndex path : contests_[contest].paths)
         contests_on_[path].push_back(contest);
     for (const MeasuredNode& node : measurements.nodes)
       if (host_kind(node.name) == HostKind::Ram)
@@ -68,16 +68,16 @@ private:
     return contest.slowdown(links) > 1 + contest.tolerance;
   }
 
-  std::set<PathEnds> ends_of(const std::set<PathId>& paths) const {
+  std::set<PathEnds> ends_of(const std::set<PathIndex>& paths) const {
     std::set<PathEnds> ends;
-    for (const PathId path : paths)
+    for (const PathIndex path : paths)
       ends.insert(*paths_[path].ends);
     return ends;
   }
 
-  Traffic traffic_of(const std::vector<PathId>& paths) const {
+  Traffic traffic_of(const std::vector<PathIndex>& paths) const {
     const auto all = [&](auto holds) {
-      return std::ranges::all_of(paths, [&](PathId path) { return holds(paths_[path]); });
+      return std::ranges::all_of(paths, [&](PathIndex path) { return holds(paths_[path]); });
     };
     const PathEnds& first = *paths_[paths.front()].ends;
     if (all([](const PathTable::Entry& path) { return path.is_upload(); }))
@@ -93,7 +93,7 @@ private:
 
   double fastest_lone_Bps(const Suspect& suspect) const {
     double fastest = 0;
-    for (const PathId path : suspect.paths)
+    for (const PathIndex path : suspect.paths)
       fastest = std::max(fastest, paths_[path].link->bandwidth_Bps);
     return fastest;
   }
@@ -129,7 +129,7 @@ private:
   /// The contests that have two or more copies on its paths.
   std::vector<const Contest*> contests_in(const Suspect& suspect) const {
     std::map<std::size_t, std::size_t> copies;
-    for (const PathId path : suspect.paths)
+    for (const PathIndex path : suspect.paths)
       for (const std::size_t contest : contests_on_[path])
         ++copies[contest];
     std::vector<const Contest*> contests;
@@ -140,14 +140,14 @@ private:
   }
 
   void replace(std::size_t index, Suspect suspect) {
-    for (const PathId path : found_[index].paths)
+    for (const PathIndex path : found_[index].paths)
       found_on_[path].erase(index);
-    for (const PathId path : suspect.paths)
+    for (const PathIndex path : suspect.paths)
       found_on_[path].insert(index);
     found_[index] = std::move(suspect);
   }
 
-  std::size_t add(const std::vector<PathId>& paths) {
+  std::size_t add(const std::vector<PathIndex>& paths) {
     found_.emplace_back();
     replace(found_.size() - 1, {traffic_of(paths), {paths.begin(), paths.end()}});
     return found_.size() - 1;
@@ -168,7 +168,7 @@ private:
   }
 
   /// Adds paths to a bottleneck, unless a lone copy or a contest was faster than that allows.
-  bool widen(std::size_t index, const std::set<PathId>& paths) {
+  bool widen(std::size_t index, const std::set<PathIndex>& paths) {
     Suspect wider = found_[index];
     wider.paths.insert(paths.begin(), paths.end());
     if (fastest_lone_Bps(wider) > wider.capacity_Bps * same_capacity)
@@ -187,9 +187,10 @@ private:
     for (std::size_t index = last; index-- > 0;) {
       const Suspect& other = found_[index];
       const Suspect& kept = found_[last];
-      const bool alike = other.traffic == kept.traffic && kept.traffic != Traffic::Mixed &&
-                         std::abs(std::log(other.capacity_Bps / kept.capacity_Bps)) < std::log(same_capacity) &&
-                         std::ranges::any_of(kept.paths, [&](PathId path) { return found_on_[path].contains(index); });
+      const bool alike =
+          other.traffic == kept.traffic && kept.traffic != Traffic::Mixed &&
+          std::abs(std::log(other.capacity_Bps / kept.capacity_Bps)) < std::log(same_capacity) &&
+          std::ranges::any_of(kept.paths, [&](PathIndex path) { return found_on_[path].contains(index); });
       if (alike && widen(last, other.paths))
         replace(index, {});
     }
@@ -197,13 +198,13 @@ private:
 
   /// A PCI link carries a device's copies whichever RAM node they touch; a memory bus does not.
   void widen_to_all_ram(std::size_t index) {
-    std::set<PathId> more;
-    for (const PathId known : found_[index].paths) {
+    std::set<PathIndex> more;
+    for (const PathIndex known : found_[index].paths) {
       const PathTable::Entry& path = paths_[known];
       if (!path.is_upload() && !path.is_download())
         continue;
       for (const std::string& ram : rams_) {
-        const std::optional<PathId> other =
+        const std::optional<PathIndex> other =
             paths_.find(path.is_upload() ? PathEnds{ram, path.ends->second} : PathEnds{path.ends->first, ram});
         if (other && !found_[index].paths.contains(*other))
           more.insert(*other);
@@ -223,8 +224,8 @@ private:
     std::set<std::string> group;
     for (const auto& [src, dst] : ends_of(known.paths))
       group.insert(inward ? dst : src);
-    std::set<PathId> more;
-    for (PathId id = 0; id < paths_.size(); ++id) {
+    std::set<PathIndex> more;
+    for (PathIndex id = 0; id < paths_.size(); ++id) {
       const auto& [ends, link, from_ram, to_ram] = paths_[id];
       const std::string& inner = inward ? ends->second : ends->first;
       const std::string& outer = inward ? ends->first : ends->second;

@@ -1,6 +1,7 @@
 #include "simplatform/formats/summary.hpp"
 
 #include "simplatform/base/table.hpp"
+#include "simplatform/base/units.hpp"
 #include "simplatform/model/paths.hpp"
 
 #include <fmt/core.h>
@@ -70,9 +71,14 @@ std::string cluster_text(const Platform& platform) {
   if (!platform.cluster)
     return "";
   const Cluster& cluster = *platform.cluster;
-  const std::string shape = cluster.leaf_machines == 0 ? "a star" : fmt::format("a fat tree with {} machines on a leaf, oversubscribed {:g} to 1", cluster.leaf_machines, cluster.oversubscription);
-  return fmt::format("A cluster of {} such machines (n0/ to n{}/), {} GPUs in all, on {}. Each has {} adapter(s) of {}, with a latency of {}.\n", cluster.machines,
-                     cluster.machines - 1, cluster.machines * platform.gpus().size(), shape, cluster.adapters, format_bandwidth(cluster.bandwidth_Bps), format_seconds(cluster.latency_s));
+  const std::string shape = cluster.leaf_machines == 0
+                                ? "a star"
+                                : fmt::format("a fat tree with {} machines on a leaf, oversubscribed {:g} to 1",
+                                              cluster.leaf_machines, cluster.oversubscription);
+  return fmt::format("A cluster of {} such machines (n0/ to n{}/), {} GPUs in all, on {}. Each has {} adapter(s) of "
+                     "{}, with a latency of {}.\n",
+                     cluster.machines, cluster.machines - 1, cluster.machines * platform.gpus().size(), shape,
+                     cluster.adapters, format_bandwidth(cluster.bandwidth_Bps), format_seconds(cluster.latency_s));
 }
 
 } // namespace nodetwin

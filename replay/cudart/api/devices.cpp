@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdio>
+#include <utility>
 
 using namespace nodetwin::live;
 
@@ -13,7 +14,8 @@ struct ErrorText {
   const char* text;
 };
 
-#define NODETWIN_ERROR(error, text) {error, #error, text}
+#define NODETWIN_ERROR(error, text)                                                                                    \
+  { error, #error, text }
 
 const ErrorText& text_of(cudaError_t error) {
   static constexpr auto texts = std::to_array<ErrorText>({
@@ -33,7 +35,8 @@ const ErrorText& text_of(cudaError_t error) {
       NODETWIN_ERROR(cudaErrorPeerAccessUnsupported, "peer access is not supported between these two devices"),
       NODETWIN_ERROR(cudaErrorPeerAccessAlreadyEnabled, "peer access is already enabled"),
       NODETWIN_ERROR(cudaErrorPeerAccessNotEnabled, "peer access has not been enabled"),
-      NODETWIN_ERROR(cudaErrorHostMemoryAlreadyRegistered, "part or all of the requested memory range is already mapped"),
+      NODETWIN_ERROR(cudaErrorHostMemoryAlreadyRegistered,
+                     "part or all of the requested memory range is already mapped"),
       NODETWIN_ERROR(cudaErrorHostMemoryNotRegistered, "pointer does not correspond to a registered memory region"),
       NODETWIN_ERROR(cudaErrorStreamCaptureUnsupported, "operation not permitted when stream is capturing"),
       NODETWIN_ERROR(cudaErrorStreamCaptureInvalidated, "operation failed due to a previous error during capture"),
@@ -47,25 +50,51 @@ const ErrorText& text_of(cudaError_t error) {
   return found == texts.end() ? texts.front() : *found;
 }
 
-DeviceState& current(Api& call) { return call.state.devices.at(Api::current_device()); }
+DeviceState& current(Api& call) {
+  return call.state.devices.at(Api::current_device());
+}
 
 } // namespace
 
 extern "C" {
 
-const char* cudaGetErrorName(cudaError_t error) { return text_of(error).name; }
-const char* cudaGetErrorString(cudaError_t error) { return text_of(error).text; }
-cudaError_t cudaGetLastError() { return std::exchange(Api::last_error(), cudaSuccess); }
-cudaError_t cudaPeekAtLastError() { return Api::last_error(); }
-cudaError_t cudaDriverGetVersion(int* driverVersion) { return api([&](Api&) { out(driverVersion) = CUDART_VERSION; }); }
-cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) { return api([&](Api&) { out(runtimeVersion) = CUDART_VERSION; }); }
-cudaError_t cudaProfilerStart() { return cudaSuccess; }
-cudaError_t cudaProfilerStop() { return cudaSuccess; }
+const char* cudaGetErrorName(cudaError_t error) {
+  return text_of(error).name;
+}
+const char* cudaGetErrorString(cudaError_t error) {
+  return text_of(error).text;
+}
+cudaError_t cudaGetLastError() {
+  return std::exchange(Api::last_error(), cudaSuccess);
+}
+cudaError_t cudaPeekAtLastError() {
+  return Api::last_error();
+}
+cudaError_t cudaDriverGetVersion(int* driverVersion) {
+  return api([&](Api&) { out(driverVersion) = CUDART_VERSION; });
+}
+cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
+  return api([&](Api&) { out(runtimeVersion) = CUDART_VERSION; });
+}
+cudaError_t cudaProfilerStart() {
+  return cudaSuccess;
+}
+cudaError_t cudaProfilerStop() {
+  return cudaSuccess;
+}
 
-cudaError_t cudaGetDeviceCount(int* count) { return api([&](Api& call) { out(count) = static_cast<int>(call.state.devices.size()); }); }
-cudaError_t cudaGetDevice(int* device) { return api([&](Api&) { out(device) = Api::current_device(); }); }
-cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*prop*/) { return api([&](Api&) { out(device) = 0; }); }
-cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) { return api([&](Api& call) { call.facts(device); }); }
+cudaError_t cudaGetDeviceCount(int* count) {
+  return api([&](Api& call) { out(count) = static_cast<int>(call.state.devices.size()); });
+}
+cudaError_t cudaGetDevice(int* device) {
+  return api([&](Api&) { out(device) = Api::current_device(); });
+}
+cudaError_t cudaChooseDevice(int* device, const cudaDeviceProp* /*prop*/) {
+  return api([&](Api&) { out(device) = 0; });
+}
+cudaError_t cudaInitDevice(int device, unsigned /*deviceFlags*/, unsigned /*flags*/) {
+  return api([&](Api& call) { call.facts(device); });
+}
 
 cudaError_t cudaSetDevice(int device) {
   return api([&](Api& call) {
@@ -74,7 +103,9 @@ cudaError_t cudaSetDevice(int device) {
   });
 }
 
-cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) { return api([&](Api& call) { fill_properties(call, device, prop, sizeof *prop, &Property::offset); }); }
+cudaError_t cudaGetDeviceProperties(cudaDeviceProp* prop, int device) {
+  return api([&](Api& call) { fill_properties(call, device, prop, sizeof *prop, &Property::offset); });
+}
 
 /// A feature that is not listed is one that the device lacks.
 cudaError_t cudaDeviceGetAttribute(int* value, cudaDeviceAttr attr, int device) {
@@ -93,15 +124,26 @@ cudaError_t cudaDeviceGetPCIBusId(char* pciBusId, int len, int device) {
   });
 }
 
-cudaError_t cudaSetDeviceFlags(unsigned flags) { return api([&](Api& call) { current(call).flags = flags; }); }
-cudaError_t cudaGetDeviceFlags(unsigned* flags) { return api([&](Api& call) { out(flags) = current(call).flags | cudaDeviceMapHost; }); }
-cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) { return api([&](Api& call) { current(call).limits[limit] = value; }); }
-cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*cacheConfig*/) { return cudaSuccess; }
-cudaError_t cudaDeviceSynchronize() { return api([](Api& call) { call.synchronize_device(); }); }
+cudaError_t cudaSetDeviceFlags(unsigned flags) {
+  return api([&](Api& call) { current(call).flags = flags; });
+}
+cudaError_t cudaGetDeviceFlags(unsigned* flags) {
+  return api([&](Api& call) { out(flags) = current(call).flags | cudaDeviceMapHost; });
+}
+cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
+  return api([&](Api& call) { current(call).limits[limit] = value; });
+}
+cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache /*cacheConfig*/) {
+  return cudaSuccess;
+}
+cudaError_t cudaDeviceSynchronize() {
+  return api([](Api& call) { call.synchronize_device(); });
+}
 
 cudaError_t cudaDeviceGetLimit(std::size_t* pValue, cudaLimit limit) {
   return api([&](Api& call) {
-    const std::map<cudaLimit, std::size_t> usual{{cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1U << 20U}, {cudaLimitMallocHeapSize, 8U << 20U}};
+    const std::map<cudaLimit, std::size_t> usual{
+        {cudaLimitStackSize, 1024}, {cudaLimitPrintfFifoSize, 1U << 20U}, {cudaLimitMallocHeapSize, 8U << 20U}};
     out(pValue) = current(call).limits.try_emplace(limit, usual.contains(limit) ? usual.at(limit) : 0).first->second;
   });
 }
