@@ -2,11 +2,6 @@
 set(Boost_USE_STATIC_LIBS ON)
 find_package(Boost 1.74 REQUIRED CONFIG COMPONENTS graph regex)
 
-
-find_package(simdjson REQUIRED)
-find_package(SQLite3 REQUIRED)
-find_package(ZLIB REQUIRED)
-
 nodetwin_sources(sources run tasks streams inputs study report)
 add_library(nodetwin_replay STATIC ${sources})
 target_link_libraries(nodetwin_replay PUBLIC nodetwin_simgrid nodetwin_program Boost::graph Boost::regex ${CMAKE_DL_LIBS}

@@ -56,6 +56,7 @@ public:
     node.model = static_cast<const char*>(properties.name);
     node.memory_bytes = properties.totalGlobalMem;
     node.integrated = properties.integrated != 0;
+    node.calls.multiprocessors = properties.multiProcessorCount;
     node.pci = pci_bus_id(properties.pciDomainID, properties.pciBusID, properties.pciDeviceID, 0);
     vendor = nvidia_vendor;
     family = "CUDA";
@@ -111,6 +112,11 @@ public:
     return open_cuda_tiles(*this, ordinal_, warnings);
   }
 
+  std::unique_ptr<Launcher> launcher() override {
+    select();
+    return open_cuda_launcher(*this);
+  }
+
 private:
   void check(cudaError_t status, std::string_view call) const { check_cuda(status, node.name, call); }
   void select() const { check(cudaSetDevice(ordinal_), "cudaSetDevice"); }
@@ -163,7 +169,8 @@ const bool cuda_registered = register_backend("cuda", discover_cuda);
 
 void check_cuda(cudaError_t status, std::string_view device, std::string_view call) {
   if (status != cudaSuccess)
-    throw MachineError(fmt::format("{}: {} failed: {}{}", device, call, cudaGetErrorString(status), cuda_advice(status)));
+    throw MachineError(
+        fmt::format("{}: {} failed: {}{}", device, call, cudaGetErrorString(status), cuda_advice(status)));
 }
 
 cudaStream_t cuda_handle(Stream& stream) {

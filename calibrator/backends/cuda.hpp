@@ -4,7 +4,7 @@
 
 #include <cuda_runtime_api.h>
 
-/// What the CUDA back end's two files share.
+/// What the CUDA back end's files share.
 namespace nodetwin {
 
 /// Throws a MachineError that names the device and the call.
@@ -15,5 +15,8 @@ cudaStream_t cuda_handle(Stream& stream);
 
 /// cuBLAS and cuSOLVER on the current device. Null, with a warning, if they cannot be loaded.
 std::unique_ptr<TileKernels> open_cuda_tiles(Device& device, int ordinal, Warnings& warnings);
+
+/// On the current device. Null without a real driver.
+std::unique_ptr<Launcher> open_cuda_launcher(Device& device);
 
 } // namespace nodetwin

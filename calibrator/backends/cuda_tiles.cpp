@@ -18,9 +18,6 @@ struct CudaLibraries {
   Library solver{fmt::format("libcusolver.so.{}", CUSOLVER_VER_MAJOR), NODETWIN_CUDA_LIBRARY_DIR};
 };
 
-/// A function of a loaded library, with the type that its header gives it.
-#define NODETWIN_FIND(library, function) (library).find<decltype(function)>(#function)
-
 class CudaTiles final : public TileKernels {
 public:
   CudaTiles(Device& device, int ordinal, CudaLibraries libraries)

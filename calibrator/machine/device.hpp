@@ -53,6 +53,24 @@ public:
   virtual void launch(Stream& stream, const TileCall& call) = 0;
 };
 
+/// Makes the calls whose costs are measured.
+class Launcher {
+public:
+  /// Each is as small as can be, and on stream 0. With Wait, stream 1 waits for the last Record.
+  enum class Call : std::uint8_t { Launch, Copy, Memset, Record, Wait, Synchronize };
+
+  virtual ~Launcher() = default;
+  virtual void make(Call call) = 0;
+  /// Launches a kernel of one thread that runs for this long.
+  virtual void spin(std::size_t stream, double seconds) = 0;
+  /// Returns as soon as the kernel has written to RAM.
+  virtual void launch_and_see_it_run() = 0;
+  /// A chain of empty kernels.
+  virtual void launch_graph(std::size_t nodes) = 0;
+  /// Waits for every stream.
+  virtual void finish() = 0;
+};
+
 /// A CUDA device is started only when first asked for room, memory or a stream.
 class Device {
 public:
@@ -68,6 +86,7 @@ public:
   virtual bool enable_peer(Device& /*peer*/) { return false; }
   /// Null, with a warning, if a library is missing.
   virtual std::unique_ptr<TileKernels> tile_kernels(Warnings& /*warnings*/) { return nullptr; }
+  virtual std::unique_ptr<Launcher> launcher() { return nullptr; }
 
   /// The back end gives the name, model, memory and PCI bus id, and says if it is integrated.
   MeasuredNode node;

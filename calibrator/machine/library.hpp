@@ -26,9 +26,19 @@ public:
     return reinterpret_cast<Function*>(address);
   }
 
+  /// Where the library that has this symbol was found.
+  std::string file_of(const std::string& symbol) const {
+    Dl_info found{};
+    dladdr(find<void>(symbol), &found);
+    return found.dli_fname;
+  }
+
 private:
   std::string name_;
   void* handle_;
 };
 
 } // namespace nodetwin
+
+/// A function of a loaded library, with the type that its header gives it.
+#define NODETWIN_FIND(library, function) (library).find<decltype(function)>(#function)

@@ -48,7 +48,7 @@ ArenaKey arena_of(const Machine& machine, const Copy& copy, Role role) {
   if (const Device* own = machine.device(node))
     return {.node = node, .stream = own->streams_share_buffers ? 0 : copy.stream};
   const Device* driver = machine.device(driver_of(machine, copy));
-  if (driver == nullptr || copy.memory == MemoryKind::Pageable)
+  if (driver == nullptr || is_pageable(copy.memory))
     return {node, MemoryKind::Pageable};
   return {node, copy.memory, driver->family};
 }

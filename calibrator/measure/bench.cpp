@@ -69,9 +69,9 @@ Warnings Bench::placement_problems() const {
     for (const auto& device : machine_.devices())
       if (device->family == key.family)
         users.push_back(device->node.name);
-    problems.push_back(fmt::format("{0} memory meant for {1} was put on {2}, so its copies{3}{4} were not measured from {1}",
-                                   to_string(key.kind), key.node, fmt::join(holders, " and "),
-                                   users.empty() ? "" : " with ", fmt::join(users, ", ")));
+    problems.push_back(fmt::format(
+        "{0} memory meant for {1} was put on {2}, so its copies{3}{4} were not measured from {1}", to_string(key.kind),
+        key.node, fmt::join(holders, " and "), users.empty() ? "" : " with ", fmt::join(users, ", ")));
   }
   return problems;
 }
@@ -134,6 +134,7 @@ void Bench::verify(const Copy& copy) {
 
 Probe Bench::probe(const Experiment& experiment) {
   const std::vector<Copy> copies = real_copies(machine_, experiment);
+  const bool is_warm = copies.front().memory == MemoryKind::WarmPageable;
   std::vector<Step> steps;
   std::vector<Arena*> rewound;
   std::map<Stream*, std::size_t> last_on_stream;
@@ -144,9 +145,9 @@ Probe Bench::probe(const Experiment& experiment) {
     last_on_stream[&carrier] = steps.size();
     steps.push_back({&carrier, &arenas_.at(source), &arenas_.at(target), copy.bytes});
     // The processor itself copies pageable memory, so each run takes a new part of it: a part that is still in the
-    // cache would be faster than a program's data.
+    // cache is faster, and is measured as a kind of its own.
     for (const ArenaKey& key : {source, target})
-      if (key.kind != MemoryKind::Pageable)
+      if (key.kind != MemoryKind::Pageable || is_warm)
         rewound.push_back(&arenas_.at(key));
   }
   std::vector<std::size_t> watched;
@@ -155,7 +156,7 @@ Probe Bench::probe(const Experiment& experiment) {
     watched.push_back(index);
   std::ranges::sort(watched);
 
-  return [this, steps, rewound, watched, ram = home(copies.front()), staged = !experiment.via.empty()] {
+  Probe run = [this, steps, rewound, watched, ram = home(copies.front()), staged = !experiment.via.empty()] {
     binding_.move_to(ram);
     System& system = machine_.system();
     for (Arena* arena : rewound)
@@ -186,6 +187,12 @@ Probe Bench::probe(const Experiment& experiment) {
         return done;
       });
     return times;
+  };
+  if (!is_warm)
+    return run;
+  return [run] {
+    run();
+    return run();
   };
 }
 

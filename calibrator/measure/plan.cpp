@@ -58,6 +58,13 @@ private:
     return sizes;
   }
 
+  /// Each is copied twice, so the large ones are few.
+  std::vector<std::uint64_t> warm_sizes() const {
+    std::vector<std::uint64_t> sizes = pageable_sizes();
+    std::erase_if(sizes, [&](std::uint64_t size) { return size > large_ / 8 && size != large_ / 4 && size != large_; });
+    return sizes;
+  }
+
   std::vector<std::uint64_t> few_sizes() const {
     if (quick_)
       return {1, large_};
@@ -103,6 +110,8 @@ private:
           add_queues(src, dst);
         if (near && !quick_)
           add_curve(src, dst, pageable_sizes(), MemoryKind::Pageable);
+        if (near && !quick_)
+          add_curve(src, dst, warm_sizes(), MemoryKind::WarmPageable);
         if (near && !quick_ && device.has_write_combined)
           add_curve(src, dst, all_sizes(large_), MemoryKind::WriteCombined);
       }

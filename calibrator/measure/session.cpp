@@ -1,5 +1,6 @@
 #include "calibrator/measure/session.hpp"
 
+#include "calibrator/measure/calls.hpp"
 #include "calibrator/measure/findings.hpp"
 #include "calibrator/measure/pipelines.hpp"
 #include "simplatform/base/units.hpp"
@@ -19,7 +20,7 @@ struct EffortSettings {
 };
 
 constexpr std::array<EffortSettings, 3> effort_settings{
-    {{32 * MiB, {3, 7, 0.02, 0.06}}, {64 * MiB, {5, 31, 0.01, 1.5}}, {128 * MiB, {15, 61, 0.005, 15}}}};
+    {{32 * MiB, {3, 7, 0.02, 0.06}}, {64 * MiB, {5, 31, 0.01, 1.1}}, {128 * MiB, {15, 61, 0.005, 15}}}};
 
 constexpr std::uint64_t least_largest_copy = 64 * KiB;
 
@@ -72,6 +73,9 @@ void plan_within_memory(Measurements& measurements, const Machine& machine, Plan
 Measurements measure_bus(Machine& machine, const BusOptions& options, const Progress& progress) {
   progress("starting the devices", 0);
   const PlanInput input = describe_for_plan(machine, options);
+  if (options.effort != Effort::Quick)
+    for (const auto& device : machine.devices())
+      device->node.calls = measure_calls(machine, *device);
   Measurements measurements{.nodes = machine.nodes(), .provenance = provenance_of(machine, options)};
   plan_within_memory(measurements, machine, input);
   measurements.provenance.date = fmt::format("{:%Y-%m-%dT%H:%M:%SZ}", fmt::gmtime(std::time(nullptr)));

@@ -30,8 +30,11 @@ void add_lone_trials(std::vector<Experiment>& trials, const PlanInput& input, co
     const bool combined = memory == MemoryKind::WriteCombined;
     if ((memory != MemoryKind::Pinned && input.effort == Effort::Quick) || (combined && !device.has_write_combined))
       continue;
+    const std::uint64_t most_bytes = memory == MemoryKind::WarmPageable ? trial_unit(input) / 4
+                                     : combined                         ? trial_unit(input)
+                                                                        : input.largest;
     for (const std::uint64_t bytes : sizes)
-      if (!combined || bytes <= trial_unit(input)) {
+      if (bytes <= most_bytes) {
         trials.push_back(lone_copy({node.near, node.name, bytes, memory}));
         trials.push_back(lone_copy({node.name, node.near, bytes, memory}));
       }

@@ -20,12 +20,16 @@ bool parse_host_time(std::string_view text, const Location& where) {
 class RunCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
-    const auto take_kernel = [this](const std::string& text, const Location& where) { live_.kernels.push_back(parse_given_kernel(text, where)); };
+    const auto take_kernel = [this](const std::string& text, const Location& where) {
+      live_.kernels.push_back(parse_given_kernel(text, where));
+    };
     arguments.platform(platform_);
     arguments.each("--kernel", "NAME=TIME[/block]", take_kernel, "A kernel's time; the name takes wildcards");
     arguments.option("--kernels", "TRACE", kernels_, "Take kernels' times from a recorded trace, by name and grid");
-    arguments.option("--host-time", "none|measured", live_.measures_host, parse_host_time, "Whether the program's own CPU time counts (default: none)");
-    arguments.flag("--drop-bytes", live_.drops_bytes, "Copies and memsets move no bytes, so that a program of any size fits this machine");
+    arguments.option("--host-time", "none|measured", live_.measures_host, parse_host_time,
+                     "Whether the program's own CPU time counts (default: none)");
+    arguments.flag("--drop-bytes", live_.drops_bytes,
+                   "Copies and memsets move no bytes, so that a program of any size fits this machine");
     declare_settings(arguments, scenario_.settings);
     arguments.option("--result", "F.json", result_, "Write the summary as JSON, which --baseline takes");
     outputs_.declare(arguments);
@@ -35,10 +39,7 @@ public:
   void plan_files(FilePlan& plan) const override {
     plan.reads(platform_files(platform_));
     plan.reads(input_files(kernels_));
-    plan.reads({find_program(live_.command.front())});
-    for (const std::string& word : live_.command)
-      if (std::error_code absent; std::filesystem::is_regular_file(word, absent))
-        plan.reads({word});
+    plan.reads(program_files(live_.command));
     plan.writes("--result", result_);
     outputs_.plan_files(plan);
   }
@@ -79,7 +80,8 @@ private:
 
 } // namespace
 
-
-std::unique_ptr<Command> make_run_command() { return std::make_unique<RunCommand>(); }
+std::unique_ptr<Command> make_run_command() {
+  return std::make_unique<RunCommand>();
+}
 
 } // namespace nodetwin

@@ -45,19 +45,24 @@ void* Api::allocate(std::size_t bytes, Space space, unsigned flags) {
   const int device = current_device();
   if (bytes == 0)
     return nullptr;
-  require(space != Space::Device || (bytes <= free_bytes(device) && footprint(bytes) <= free_bytes(device)), cudaErrorMemoryAllocation);
+  require(space != Space::Device || (bytes <= free_bytes(device) && footprint(bytes) <= free_bytes(device)),
+          cudaErrorMemoryAllocation);
   void* start = state.memory.allocate(bytes, space, device, flags);
   require(start != nullptr || space == Space::Device, cudaErrorMemoryAllocation);
   if (start == nullptr)
-    link.refuse("this machine has no address space for the program's device memory; raise 'ulimit -v', or allow overcommitted memory");
+    link.refuse("this machine has no address space for the program's device memory; raise 'ulimit -v', or allow "
+                "overcommitted memory");
   if (space == Space::Device)
-    link.tell({.verb = Verb::Allocated, .device = static_cast<std::int16_t>(device), .count = state.devices[device].used_bytes += footprint(bytes)});
+    link.tell({.verb = Verb::Allocated,
+               .device = static_cast<std::int16_t>(device),
+               .count = state.devices[device].used_bytes += footprint(bytes)});
   return start;
 }
 
 void Api::release(const Allocation& allocation) {
   if (allocation.space == Space::Device)
-    link.tell({.verb = Verb::Allocated, .device = static_cast<std::int16_t>(allocation.device),
+    link.tell({.verb = Verb::Allocated,
+               .device = static_cast<std::int16_t>(allocation.device),
                .count = state.devices[allocation.device].used_bytes -= footprint(allocation.bytes)});
   state.memory.remove(Allocation(allocation));
 }
@@ -73,9 +78,11 @@ void* Api::address_of(const void* symbol, std::size_t offset, std::size_t bytes)
 }
 
 CUstream_st* Api::new_stream(int device, StreamFlavour flavour) {
-  auto* made = new CUstream_st{state.streams_made++, device, flavour == NonBlocking ? unsigned{cudaStreamNonBlocking} : 0U};
+  auto* made =
+      new CUstream_st{state.streams_made++, device, flavour == NonBlocking ? unsigned{cudaStreamNonBlocking} : 0U};
   state.streams.insert(made);
-  link.tell({.verb = Verb::NewStream, .flags = flavour, .device = static_cast<std::int16_t>(device), .stream = made->id});
+  link.tell(
+      {.verb = Verb::NewStream, .flags = flavour, .device = static_cast<std::int16_t>(device), .stream = made->id});
   return made;
 }
 
@@ -117,7 +124,9 @@ std::uint32_t Api::new_event_id() {
   return id;
 }
 
-void Api::synchronize_device() { call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(current_device())}); }
+void Api::synchronize_device() {
+  call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(current_device())});
+}
 
 Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes) {
   constexpr std::uint64_t most_threads = 1024;
@@ -134,14 +143,19 @@ Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t s
     kernel.id = state.kernels_named++;
     link.tell({.verb = Verb::NameKernel, .id = *kernel.id}, kernel.symbol);
   }
-  return {{.verb = Verb::Launch, .id = *kernel.id, .threads = static_cast<std::uint32_t>(threads), .shared_bytes = static_cast<std::uint32_t>(shared_bytes), .count = blocks}};
+  return {{.verb = Verb::Launch,
+           .id = *kernel.id,
+           .threads = static_cast<std::uint32_t>(threads),
+           .shared_bytes = static_cast<std::uint32_t>(shared_bytes),
+           .count = blocks}};
 }
 
 Operation Api::copy(const Region& dst, const Region& src, const Extent& extent, cudaMemcpyKind kind) {
   require(static_cast<unsigned>(kind) <= cudaMemcpyDefault, cudaErrorInvalidMemcpyDirection);
   if (extent.bytes() == 0)
     return {};
-  require(extent.height * extent.depth == 1 || (extent.width <= dst.pitch && extent.width <= src.pitch), cudaErrorInvalidPitchValue);
+  require(extent.height * extent.depth == 1 || (extent.width <= dst.pitch && extent.width <= src.pitch),
+          cudaErrorInvalidPitchValue);
   const Allocation* source = state.memory.find(src.start);
   const Allocation* target = state.memory.find(dst.start);
   // Addresses are unified, so CUDA goes by them. It still refuses ordinary memory where a device's was announced.
@@ -153,11 +167,13 @@ Operation Api::copy(const Region& dst, const Region& src, const Extent& extent, 
   Request request{.verb = Verb::Copy, .device = device_of(source), .peer = device_of(target), .count = extent.bytes()};
   for (const Allocation* end : {source, target})
     if (end == nullptr)
-      request.flags |= Pageable;
+      request.flags |=
+          Pageable | (state.recent_buffers.touch(source == nullptr ? src.start : dst.start, extent.bytes()) ? Warm : 0);
     else if (end->space == Space::WriteCombined)
       request.flags |= WriteCombined;
   const bool joins_two_devices = request.device != in_ram && request.peer != in_ram && request.device != request.peer;
-  if (joins_two_devices && !state.devices[request.device].peers.contains(request.peer) && !state.devices[request.peer].peers.contains(request.device))
+  if (joins_two_devices && !state.devices[request.device].peers.contains(request.peer) &&
+      !state.devices[request.peer].peers.contains(request.device))
     request.flags |= Staged;
   return {request, [&memory = state.memory, dst, src, extent] { memory.copy(dst, src, extent); }};
 }
@@ -166,9 +182,11 @@ Operation Api::fill(const Region& dst, int value, std::size_t value_bytes, const
   if (extent.bytes() == 0)
     return {};
   const Allocation* target = state.memory.find(dst.start);
-  require(target != nullptr && target->holds(dst.start, extent.reach(dst)) && (extent.height * extent.depth == 1 || extent.width <= dst.pitch));
+  require(target != nullptr && target->holds(dst.start, extent.reach(dst)) &&
+          (extent.height * extent.depth == 1 || extent.width <= dst.pitch));
   const int kept = value_bytes == 1 ? value & 0xFF : value;
-  return {{.verb = Verb::Memset, .count = extent.bytes()}, [&memory = state.memory, dst, kept, value_bytes, extent] { memory.fill(dst, kept, value_bytes, extent); }};
+  return {{.verb = Verb::Memset, .count = extent.bytes()},
+          [&memory = state.memory, dst, kept, value_bytes, extent] { memory.fill(dst, kept, value_bytes, extent); }};
 }
 
 Request Api::prepare(const Operation& operation, const CUstream_st& on) {
@@ -200,9 +218,11 @@ Operation copy_3d(Api& call, const cudaMemcpy3DParms& copy) {
     call.link.refuse("the program copies a CUDA array, which the stand-in runtime does not have");
   const auto region = [](const cudaPitchedPtr& memory, const cudaPos& corner) {
     const std::size_t slice = memory.pitch * memory.ysize;
-    return at(static_cast<std::byte*>(memory.ptr) + corner.z * slice + corner.y * memory.pitch + corner.x, memory.pitch, slice);
+    return at(static_cast<std::byte*>(memory.ptr) + corner.z * slice + corner.y * memory.pitch + corner.x, memory.pitch,
+              slice);
   };
-  return call.copy(region(copy.dstPtr, copy.dstPos), region(copy.srcPtr, copy.srcPos), {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind);
+  return call.copy(region(copy.dstPtr, copy.dstPos), region(copy.srcPtr, copy.srcPos),
+                   {copy.extent.width, copy.extent.height, copy.extent.depth}, copy.kind);
 }
 
 void prefetch(Api& call, const void* address, std::size_t bytes, int device, cudaStream_t stream) {
@@ -213,13 +233,17 @@ void prefetch(Api& call, const void* address, std::size_t bytes, int device, cud
   const auto from = static_cast<std::int16_t>(allocation->lies_on.try_emplace(address, in_ram).first->second);
   allocation->lies_on[address] = device;
   if (from != device)
-    call.submit(stream, {{.verb = Verb::Copy, .device = from, .peer = static_cast<std::int16_t>(device), .count = bytes}});
+    call.submit(stream,
+                {{.verb = Verb::Copy, .device = from, .peer = static_cast<std::int16_t>(device), .count = bytes}});
 }
 
 } // namespace nodetwin::live
 
 CUgraphNode_st* CUgraph_st::add(nodetwin::live::Operation operation, std::vector<CUgraphNode_st*> after) {
-  return nodes.emplace_back(std::make_unique<CUgraphNode_st>(CUgraphNode_st{std::move(operation), std::move(after), nodes.size()})).get();
+  return nodes
+      .emplace_back(
+          std::make_unique<CUgraphNode_st>(CUgraphNode_st{std::move(operation), std::move(after), nodes.size()}))
+      .get();
 }
 
 std::vector<CUgraphNode_st*> CUgraph_st::add_graph(const CUgraph_st& other, const std::vector<CUgraphNode_st*>& after) {

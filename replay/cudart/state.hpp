@@ -38,7 +38,7 @@ struct CUgraph_st {
 
 struct CUgraphExec_st {
   CUgraph_st graph{};
-  std::vector<CUstream_st*> lanes{}; ///< The streams on which its branches run.
+  std::vector<CUstream_st*> lanes{};   ///< The streams on which its branches run.
   std::vector<std::uint32_t> events{}; ///< By node, and one more for its start.
 };
 
@@ -83,10 +83,31 @@ struct DeviceState {
   std::map<cudaLimit, std::size_t> limits{};
 };
 
+/// Tells which pageable buffers are still in the processor's cache.
+class RecentBuffers {
+public:
+  /// Whether the buffer was copied before, with few other bytes since.
+  bool touch(const void* start, std::size_t bytes) {
+    constexpr std::size_t few_bytes = 1U << 20U;
+    constexpr std::size_t most_buffers = 4096;
+    if (last_use_.size() > most_buffers)
+      last_use_.clear();
+    const auto [last, is_new] = last_use_.try_emplace(start, 0);
+    const bool is_warm = !is_new && copied_bytes_ - last->second <= std::max(bytes, few_bytes);
+    last->second = copied_bytes_ += bytes;
+    return is_warm;
+  }
+
+private:
+  std::size_t copied_bytes_ = 0;
+  std::unordered_map<const void*, std::size_t> last_use_; ///< copied_bytes_ at that time.
+};
+
 /// All that the runtime keeps.
 struct State {
   std::vector<DeviceState> devices = std::vector<DeviceState>(Link::get().shared().device_count);
   AddressSpace memory;
+  RecentBuffers recent_buffers;
   std::unordered_map<const void*, KernelEntry> kernels;
   std::unordered_map<const void*, Symbol> symbols;
   std::unordered_set<CUstream_st*> streams;
@@ -140,7 +161,8 @@ public:
 };
 
 /// Runs a call's body, which may return an error that is no failure.
-template <class Body> cudaError_t api(const Body& body) noexcept {
+template <class Body>
+cudaError_t api(const Body& body) noexcept {
   try {
     Api call;
     if constexpr (std::is_void_v<decltype(body(call))>) {
@@ -155,12 +177,15 @@ template <class Body> cudaError_t api(const Body& body) noexcept {
 }
 
 /// What a pointer argument points to, which must not be null.
-template <class Value> Value& out(Value* pointer) {
+template <class Value>
+Value& out(Value* pointer) {
   Api::require(pointer != nullptr);
   return *pointer;
 }
 
-inline Region at(const void* address, std::size_t pitch = 0, std::size_t slice = 0) { return {static_cast<std::byte*>(const_cast<void*>(address)), pitch, slice}; }
+inline Region at(const void* address, std::size_t pitch = 0, std::size_t slice = 0) {
+  return {static_cast<std::byte*>(const_cast<void*>(address)), pitch, slice};
+}
 
 /// The API's files are compiled twice, and CUDA's header renames the calls that take a stream the second time.
 static inline cudaStream_t named(cudaStream_t stream = nullptr) {

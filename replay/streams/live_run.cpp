@@ -23,7 +23,8 @@ class Channel {
 public:
   Channel() : memory_(memfd_create("nodetwin", 0)) {
     void* mapped = MAP_FAILED;
-    if (memory_ >= 0 && ftruncate(memory_, sizeof(live::SharedMemory)) == 0 && socketpair(AF_UNIX, SOCK_STREAM, 0, sockets_.data()) == 0)
+    if (memory_ >= 0 && ftruncate(memory_, sizeof(live::SharedMemory)) == 0 &&
+        socketpair(AF_UNIX, SOCK_STREAM, 0, sockets_.data()) == 0)
       mapped = mmap(nullptr, sizeof(live::SharedMemory), PROT_READ | PROT_WRITE, MAP_SHARED, memory_, 0);
     if (mapped == MAP_FAILED)
       throw MachineError(fmt::format("cannot share memory with the program: {}", std::strerror(errno)));
@@ -72,12 +73,20 @@ std::map<std::string, std::string> environment_for(const std::filesystem::path& 
   const std::optional<std::string> runtime = cuda_runtime_of(program);
   const std::filesystem::path folder = private_library("cudart");
   if (!std::filesystem::exists(folder))
-    throw InputError("this nodetwin was built without CUDA's headers, so it has no stand-in runtime; install the CUDA toolkit (no GPU is needed) and build again");
+    throw InputError("this nodetwin was built without CUDA's headers, so it has no stand-in runtime; install the CUDA "
+                     "toolkit (no GPU is needed) and build again");
   if (runtime && !std::filesystem::exists(folder / *runtime))
-    throw InputError({program}, fmt::format("this program needs {}, and the stand-in is for CUDA 12 and 13; build it with one of those", *runtime));
+    throw InputError(
+        {program},
+        fmt::format("this program needs {}, and the stand-in is for CUDA 12 and 13; build it with one of those",
+                    *runtime));
   // A thread that spins at a barrier would look busy, and simulated time would wait for it.
-  std::map<std::string, std::string> environment{{live::channel_variable, address}, {"LD_LIBRARY_PATH", before_others("LD_LIBRARY_PATH", folder)},
-                                                 {"OMP_WAIT_POLICY", "passive"}, {"GOMP_SPINCOUNT", "0"}, {"KMP_BLOCKTIME", "0"}};
+  std::map<std::string, std::string> environment{{live::channel_variable, address},
+                                                 {simulation_variable, "1"},
+                                                 {"LD_LIBRARY_PATH", before_others("LD_LIBRARY_PATH", folder)},
+                                                 {"OMP_WAIT_POLICY", "passive"},
+                                                 {"GOMP_SPINCOUNT", "0"},
+                                                 {"KMP_BLOCKTIME", "0"}};
   // A search path inside the program would otherwise win.
   if (runtime && folder.string().find_first_of(" :") == std::string::npos)
     environment["LD_PRELOAD"] = before_others("LD_PRELOAD", folder / *runtime);
@@ -85,7 +94,6 @@ std::map<std::string, std::string> environment_for(const std::filesystem::path& 
 }
 
 } // namespace
-
 
 LiveOutcome run_live(Scenario scenario, const LiveOptions& options) {
   Warnings warnings;

@@ -26,8 +26,9 @@ void add_recorded_tracks(const Job& job, const Player& player, Timeline& timelin
     };
     const auto add_span = [&](TrackId track, const StepNames& names, double start_s, double end_s, std::int64_t bytes) {
       const double offset_s = player.placement().programs > 1 ? job.starts_s[index] : 0;
-      timeline.add({track, names.name != 0 ? names.name : names.label, timeline.labels.intern(job.names.names()[names.label]), 0,
-                    offset_s + start_s, offset_s + start_s, offset_s + end_s, static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 0))});
+      timeline.add({track, names.name != 0 ? names.name : names.label,
+                    timeline.labels.intern(job.names.names()[names.label]), 0, offset_s + start_s, offset_s + start_s,
+                    offset_s + end_s, static_cast<std::uint64_t>(std::max<std::int64_t>(bytes, 0))});
     };
     for (const ProgramThread& thread : program.threads) {
       const TrackId track = add_track(thread.name);
@@ -35,7 +36,8 @@ void add_recorded_tracks(const Job& job, const Player& player, Timeline& timelin
         add_span(track, program.calls[call].names, program.calls[call].start_s, program.calls[call].end_s, 0);
     }
     for (const ProgramStream& stream : program.streams) {
-      const TrackId track = add_track(fmt::format("GPU {} stream {}", program.devices[stream.device].number, stream.number));
+      const TrackId track =
+          add_track(fmt::format("GPU {} stream {}", program.devices[stream.device].number, stream.number));
       for (const OpIndex op : stream.ops) {
         const ProgramOp& ran = program.ops[op];
         add_span(track, {ran.label, program.calls[ran.call].names.name}, ran.start_s, ran.end_s, ran.bytes);
@@ -54,13 +56,17 @@ void judge_gpu(const Scenario& scenario, const Job& job, const Player& player, S
   const Host& host = *scenario.platform.find_host(paths.local_name(player.runtime().devices().front().node));
   const std::string& traced = job.programs.front().devices.front().record.model;
   if (!traced.empty() && !host.model.empty() && !is_same_gpu(traced, host.model))
-    summary.warnings.push_back(fmt::format("kernels keep their recorded times, {} of the critical path, but they ran on {} and this platform has {}; scale them with --set '*.speed=FACTOR'",
-                                           format_percent(share_of(summary, "kernels")), quote(traced), quote(host.model)));
+    summary.warnings.push_back(fmt::format("kernels keep their recorded times, {} of the critical path, but they ran "
+                                           "on {} and this platform has {}; scale them with --set '*.speed=FACTOR'",
+                                           format_percent(share_of(summary, "kernels")), quote(traced),
+                                           quote(host.model)));
   else if (traced.empty() || host.model.empty())
-    summary.notes.push_back(fmt::format("Kernels keep their recorded times; the {} does not name its GPU.", traced.empty() ? "trace" : "platform"));
+    summary.notes.push_back(fmt::format("Kernels keep their recorded times; the {} does not name its GPU.",
+                                        traced.empty() ? "trace" : "platform"));
   const ProgramOptions& options = scenario.options.program;
   if ((options.drops_profiler || options.uses_graphs) && !has_measured_calls(host))
-    summary.notes.emplace_back("The costs of launches and graphs are estimates, because this platform was calibrated without them.");
+    summary.notes.emplace_back(
+        "The costs of launches and graphs are estimates, because this platform was calibrated without them.");
 }
 
 void judge_host(const Scenario& scenario, const Job& job, Summary& summary) {
@@ -73,9 +79,24 @@ void judge_host(const Scenario& scenario, const Job& job, Summary& summary) {
   Player player(plain, job);
   player.play();
   plain.options.is_probe = true;
-  const double plain_s = result_of(player.runtime(), plain, {job.names.names(), job.names.names()}, job.programs.front().tail_s / options.host_speed).summary.makespan_s;
+  const double plain_s = result_of(player.runtime(), plain, {job.names.names(), job.names.names()},
+                                   job.programs.front().tail_s / options.host_speed)
+                             .summary.makespan_s;
   if (summary.makespan_s - plain_s > notable_share * summary.makespan_s)
-    summary.notes.push_back(fmt::format("The host's times include the profiler's overhead. Without it the run takes about {}: --set profiler=off.", format_seconds(plain_s)));
+    summary.notes.push_back(fmt::format(
+        "The host's times include the profiler's overhead. Without it the run takes about {}: --set profiler=off.",
+        format_seconds(plain_s)));
+}
+
+void note_longest_pause(const Scenario& scenario, const Job& job, Summary& summary) {
+  const ProgramCall& after = *std::ranges::max_element(job.programs.front().calls, {}, &ProgramCall::gap_s);
+  const double pause_s = after.gap_s / scenario.options.program.host_speed;
+  const bool is_notable =
+      pause_s > 2 * notable_share * summary.makespan_s && pause_s <= share_of(summary, "host") * summary.makespan_s;
+  if (is_notable && job.programs.front().calls.size() > 20)
+    summary.notes.push_back(fmt::format(
+        "The host pauses once for {}, {} into the trace. If that is start-up or an accident, steady steps are shorter.",
+        format_seconds(pause_s), format_seconds(after.start_s - after.gap_s)));
 }
 
 /// Names the operator whose pageable copies move most.
@@ -92,9 +113,12 @@ void word_advice(const Job& job, Summary& summary) {
   const auto pinning = std::ranges::find(summary.advice, "buffers", &Improvement::kind);
   if (pinning == summary.advice.end() || copies == 0)
     return;
-  const auto& [place, bytes] = *std::ranges::max_element(pageable_bytes, {}, [](const auto& entry) { return entry.second; });
+  const auto& [place, bytes] =
+      *std::ranges::max_element(pageable_bytes, {}, [](const auto& entry) { return entry.second; });
   const std::string_view name = job.names.names()[place.first];
-  pinning->label = fmt::format("pin the {} {}{}", format_bytes(bytes), place.second ? "input buffers" : "result buffers", name.empty() ? "" : " of " + printable(name));
+  pinning->label =
+      fmt::format("pin the {} {}{}", format_bytes(bytes), place.second ? "input buffers" : "result buffers",
+                  name.empty() ? "" : " of " + printable(name));
 }
 
 void add_doubts(const Scenario& scenario, const Job& job, const Player& player, Summary& summary) {
@@ -110,12 +134,15 @@ void add_doubts(const Scenario& scenario, const Job& job, const Player& player, 
   summary.warnings.insert(summary.warnings.end(), placement.warnings.begin(), placement.warnings.end());
   if (summary.straggler) {
     summary.straggler = job.rank_of(player.program_on(*summary.straggler));
-    summary.notes.push_back(fmt::format("The straggler is rank {}: the others wait {} for it in collectives.", *summary.straggler, format_seconds(summary.straggled_s)));
+    summary.notes.push_back(fmt::format("The straggler is rank {}: the others wait {} for it in collectives.",
+                                        *summary.straggler, format_seconds(summary.straggled_s)));
   }
   if (summary.counts.contains("waits between streams, inferred") && !scenario.settings.empty())
-    summary.notes.emplace_back("The trace does not say which streams wait for which, so that was inferred; 'nodetwin-calibrate record' writes one that does.");
+    summary.notes.emplace_back("The trace does not say which streams wait for which, so that was inferred; "
+                               "'nodetwin-calibrate record' writes one that does.");
   judge_gpu(scenario, job, player, summary);
   judge_host(scenario, job, summary);
+  note_longest_pause(scenario, job, summary);
 }
 
 Run run_job(Scenario scenario, const Job& job) {
@@ -137,7 +164,8 @@ Run run_job(Scenario scenario, const Job& job) {
 
   Names tags;
   tags.add("");
-  Run run = result_of(player.runtime(), scenario, {job.names.names(), tags}, job.programs.front().tail_s / scenario.options.program.host_speed);
+  Run run = result_of(player.runtime(), scenario, {job.names.names(), tags},
+                      job.programs.front().tail_s / scenario.options.program.host_speed);
   if (scenario.options.is_probe)
     return run;
   Summary& summary = run.summary;
@@ -154,10 +182,10 @@ Run run_job(Scenario scenario, const Job& job) {
 
 } // namespace
 
-
 void require_program_options(const ReplayOptions& options, const std::string& source) {
   if (!options.scheduler.empty() || options.cpus || options.durations == Durations::Model)
-    throw InputError({source}, "a program's streams fix its order and its kernels' times, so --scheduler, --cpus and --durations model do not apply");
+    throw InputError({source}, "a program's streams fix its order and its kernels' times, so --scheduler, --cpus and "
+                               "--durations model do not apply");
 }
 
 Simulate prepare_traces(const std::string& source, std::vector<GpuTrace> traces) {

@@ -74,8 +74,7 @@ void add_copy_figures(const Calibration& calibration, ComparedFigures& figures) 
         if (!path.copies->curve(memory).empty())
           figures.push_back({fmt::format("{} {} {}", pair, to_string(memory), format_bytes(bytes)), FigureUnit::Seconds,
                              path.seconds(bytes, memory),
-                             bytes < MiB || memory == MemoryKind::Pageable ? least_small_copy_noise : least_noise,
-                             spread});
+                             bytes < MiB || is_pageable(memory) ? least_small_copy_noise : least_noise, spread});
   }
   for (const Link& link : platform.links) {
     if (!pairs.contains(link.name) && link.copies.via.empty())

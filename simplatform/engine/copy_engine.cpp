@@ -14,6 +14,17 @@ struct CopyPhases {
   std::uint64_t wire_bytes = 0;
 };
 
+/// The driver stages this much of a pageable upload before the device takes any.
+constexpr std::uint64_t staging_buffer_bytes = 2U << 20U;
+
+double staged_s(const Path& path, const CopyRequest& request) {
+  if (request.staging_s == 0)
+    return 0;
+  const double buffered_part =
+      static_cast<double>(staging_buffer_bytes) / static_cast<double>(std::max(request.bytes, staging_buffer_bytes));
+  return std::min(request.staging_s, buffered_part * (path.seconds(request.bytes, request.memory) - path.latency_s));
+}
+
 CopyPhases phases_of(const Path& path, const CopyRequest& request) {
   const double alone_s = path.seconds(request.bytes, request.memory);
   const double handover = request.handed_over ? path.copies->handover : 0;
@@ -23,12 +34,14 @@ CopyPhases phases_of(const Path& path, const CopyRequest& request) {
   const double bytes_in_time = std::round((alone_s - lead_s) * path.bandwidth_Bps);
   const double wire_bytes = std::min(static_cast<double>(request.bytes), bytes_in_time);
   const double stall_s = std::max(0.0, alone_s - lead_s - wire_bytes / path.bandwidth_Bps);
-  return {lead_s, stall_s, static_cast<std::uint64_t>(wire_bytes)};
+  return {lead_s, stall_s - std::min(stall_s, staged_s(path, request)), static_cast<std::uint64_t>(wire_bytes)};
 }
 
 } // namespace
 
-std::uint64_t wire_bytes(const Path& path, const CopyRequest& request) { return phases_of(path, request).wire_bytes; }
+std::uint64_t wire_bytes(const Path& path, const CopyRequest& request) {
+  return phases_of(path, request).wire_bytes;
+}
 
 CopyEngine::CopyEngine(const Paths& paths, CopyMedium& medium)
     : paths_(paths), medium_(medium), queues_([this](CopyId id) { take_turn(id); }) {}
@@ -43,11 +56,18 @@ CopyId CopyEngine::issue(const CopyRequest& request, Done done) {
 }
 
 void CopyEngine::issue_bare(PathId path, std::uint64_t bytes, Done done) {
-medium_.move_bytes(copies_.put({.done = std::move(done), .start_s = medium_.now()}), path, bytes);
+  medium_.move_bytes(copies_.put({.done = std::move(done), .start_s = medium_.now()}), path, bytes);
+}
+
+std::uint32_t& CopyEngine::copies_in_ram(const Path& path) {
+  const NodeId ram = is_device(paths_.kind(path.dst)) ? path.src : path.dst;
+  return grown_to(copies_by_node_, ram);
 }
 
 void CopyEngine::enter_queues(CopyId id) {
-  queues_.enter(id, paths_.path(copies_[id].hops.front()), copies_[id].request.stream);
+  const Path& path = paths_.path(copies_[id].hops.front());
+  copies_[id].has_company = ++copies_in_ram(path) > 1;
+  queues_.enter(id, path, copies_[id].request.stream);
 }
 
 void CopyEngine::take_turn(CopyId id) {
@@ -61,7 +81,14 @@ void CopyEngine::take_turn(CopyId id) {
 }
 
 void CopyEngine::go_on_wire(CopyId id) {
-  const Copy& copy = copies_[id];
+  Copy& copy = copies_[id];
+  // A lone download that beats its link's rate lands in the processor's cache. Several buffers at once do not fit
+  // there.
+  const Path& path = paths_.path(copy.hops.front());
+  const bool is_pinned_download = !is_device(paths_.kind(path.dst)) && copy.request.memory == MemoryKind::Pinned;
+  if (is_pinned_download && (copy.has_company || copies_in_ram(path) > 1))
+    copy.wire_bytes = copy.request.bytes;
+
   if (copy.wire_bytes == 0 || copy.is_cancelled)
     bytes_arrived(id);
   else
@@ -71,8 +98,9 @@ void CopyEngine::go_on_wire(CopyId id) {
 void CopyEngine::bytes_arrived(CopyId id) {
   Copy& copy = copies_[id];
   if (copy.hops.empty())
-return finish(id);
-const PathId path = copy.hops.front();
+    return finish(id);
+  const PathId path = copy.hops.front();
+  --copies_in_ram(paths_.path(path));
   const std::optional<std::uint32_t> stream = copy.request.stream;
   const bool keeps_queue = stream && CopyQueues::serves_streams(paths_.path(path));
   if (!keeps_queue)
@@ -92,8 +120,8 @@ const PathId path = copy.hops.front();
 }
 
 void CopyEngine::finish(CopyId id) {
-const Copy ended = copies_.take(id);
-ended.done({*ended.start_s, medium_.now()});
+  const Copy ended = copies_.take(id);
+  ended.done({*ended.start_s, medium_.now()});
 }
 
 } // namespace nodetwin

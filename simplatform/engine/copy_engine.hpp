@@ -17,6 +17,8 @@ struct CopyRequest {
   std::optional<std::uint32_t> stream{};
   /// It waited for other work than a copy along the same path, so it hides none of its latency behind that.
   bool handed_over = false;
+  /// Of a pageable upload: how long the host has been able to stage its first bytes while its stream was busy.
+  double staging_s = 0;
 };
 
 /// The bytes that the links carry: fewer than the copy's where its size curve beats their rate.
@@ -49,8 +51,8 @@ public:
   /// `done` is called from the medium, never from here. Throws an InputError if nothing joins the two nodes.
   CopyId issue(const CopyRequest& request, Done done);
   /// Only the last phase, on one path.
-void issue_bare(PathId path, std::uint64_t bytes, Done done);
-void bytes_arrived(CopyId id);
+  void issue_bare(PathId path, std::uint64_t bytes, Done done);
+  void bytes_arrived(CopyId id);
   /// The copy moves no more bytes, and ends as soon as it has left its queues.
   void cancel(CopyId id) { copies_[id].is_cancelled = true; }
   std::size_t under_way() const { return copies_.size(); }
@@ -63,17 +65,20 @@ private:
     std::optional<double> start_s{};
     std::uint64_t wire_bytes = 0;
     bool is_cancelled = false;
+    bool has_company = false; ///< Other copies used its RAM node while it waited.
   };
 
   void enter_queues(CopyId id);
   void take_turn(CopyId id);
   void go_on_wire(CopyId id);
-void finish(CopyId id);
+  void finish(CopyId id);
+  std::uint32_t& copies_in_ram(const Path& path);
 
   const Paths& paths_;
   CopyMedium& medium_;
   CopyQueues queues_;
   Slots<Copy> copies_;
+  std::vector<std::uint32_t> copies_by_node_; ///< The hops under way from or to each RAM node.
 };
 
 } // namespace nodetwin

@@ -29,6 +29,15 @@ Link blank_path_link(const PathEnds& ends, double bandwidth_Bps, Origin origin) 
           .properties = {{std::string(prop::latency_origin), "estimated"}}};
 }
 
+/// A buffer far larger than any that was measured warm is taken to fit in no cache.
+void cool_large_buffers(CopyModel& copies) {
+  constexpr std::uint64_t far_larger = 8;
+  SizeCurve& warm = copies.curve(MemoryKind::WarmPageable);
+  const SizeCurve& cold = copies.curve(MemoryKind::Pageable);
+  if (!warm.empty() && !cold.empty() && warm.back().bytes > 0)
+    warm.push_back({far_larger * warm.back().bytes, cold.back().factor});
+}
+
 Link link_from_lone_copies(const PathEnds& ends, const TimingsByKind& kinds, Origin origin) {
   Link link = blank_path_link(ends, guessed_bandwidth_Bps, Origin::Estimated);
   const TimingsBySize& sizes = *std::ranges::find_if_not(kinds, &TimingsBySize::empty);
@@ -52,6 +61,7 @@ Link link_from_lone_copies(const PathEnds& ends, const TimingsByKind& kinds, Ori
     if (std::ranges::any_of(curve, [](const CurvePoint& point) { return point.factor != 1; }))
       link.copies.curves.at(kind) = std::move(curve);
   }
+  cool_large_buffers(link.copies);
   return link;
 }
 
@@ -249,7 +259,7 @@ void lend_to_far_paths(PathLinks& links, const Measurements& measurements) {
       link.copies.queue = near.queue;
       link.copies.overlap = near.overlap;
       link.copies.handover = near.handover;
-      for (const MemoryKind kind : {MemoryKind::Pageable, MemoryKind::WriteCombined})
+      for (const MemoryKind kind : {MemoryKind::Pageable, MemoryKind::WriteCombined, MemoryKind::WarmPageable})
         if (link.copies.curve(kind).empty())
           link.copies.curve(kind) = near.curve(kind);
     }

@@ -55,7 +55,6 @@ void end_descendants() {
 
 } // namespace
 
-
 std::filesystem::path find_program(const std::string& word) {
   const auto is_program = [](const std::filesystem::path& file) {
     std::error_code absent;
@@ -68,12 +67,24 @@ std::filesystem::path find_program(const std::string& word) {
       return std::filesystem::path(folder) / word;
   if (is_path && is_program(word))
     return word;
-  throw InputError(fmt::format("there is no program {}{}", quote(word), !is_path && is_program(word) ? "; write ./" + word : ""));
+  throw InputError(
+      fmt::format("there is no program {}{}", quote(word), !is_path && is_program(word) ? "; write ./" + word : ""));
 }
 
-std::filesystem::path private_library(const std::string& name) { return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib/nodetwin" / name; }
+std::vector<std::filesystem::path> program_files(const std::vector<std::string>& words) {
+  std::vector<std::filesystem::path> files{find_program(words.front())};
+  for (const std::string& word : words)
+    if (std::error_code absent; std::filesystem::is_regular_file(word, absent))
+      files.emplace_back(word);
+  return files;
+}
 
-ChildProgram::ChildProgram(const std::vector<std::string>& words, const std::map<std::string, std::string>& environment) {
+std::filesystem::path private_library(const std::string& name) {
+  return std::filesystem::canonical("/proc/self/exe").parent_path().parent_path() / "lib/nodetwin" / name;
+}
+
+ChildProgram::ChildProgram(const std::vector<std::string>& words,
+                           const std::map<std::string, std::string>& environment) {
   const std::filesystem::path file = find_program(words.front());
   std::vector<char*> arguments;
   arguments.reserve(words.size() + 1);
@@ -131,6 +142,8 @@ int ChildProgram::wait() {
   return WIFSIGNALED(status_) ? shell_signal_base + WTERMSIG(status_) : WEXITSTATUS(status_);
 }
 
-std::string ChildProgram::signal_name() const { return WIFSIGNALED(status_) ? strsignal(WTERMSIG(status_)) : ""; }
+std::string ChildProgram::signal_name() const {
+  return WIFSIGNALED(status_) ? strsignal(WTERMSIG(status_)) : "";
+}
 
 } // namespace nodetwin

@@ -9,8 +9,13 @@
 
 namespace nodetwin {
 
+/// Set for a program under `nodetwin run`.
+inline constexpr const char* simulation_variable = "NODETWIN_SIMULATION";
+
 /// The file that a shell would run for this word. Throws an InputError if there is none.
 std::filesystem::path find_program(const std::string& word);
+/// The program, and those of its arguments that are files.
+std::vector<std::filesystem::path> program_files(const std::vector<std::string>& words);
 /// One of the libraries that we load into other programs; it may not exist.
 std::filesystem::path private_library(const std::string& name);
 

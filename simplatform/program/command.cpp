@@ -1,5 +1,6 @@
 #include "simplatform/program/command.hpp"
 
+#include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
 
 #include <CLI/CLI.hpp>
@@ -30,16 +31,27 @@ void survive_failed_writes() {
 ExitCode parse_and_run(CLI::App& app, std::span<const CommandInfo> table, int argc, const char* const* argv) {
   std::vector<std::unique_ptr<Command>> commands;
   Command* chosen = nullptr;
+  std::vector<std::string>* program = nullptr;
   for (const CommandInfo& info : table) {
     Command* command = commands.emplace_back(info.make()).get();
     CLI::App* parser = &app;
     if (info.name.empty())
       chosen = command;
     else
-      parser = app.add_subcommand(std::string(info.name), std::string(info.summary))->callback([&chosen, command] { chosen = command; });
+      parser = app.add_subcommand(std::string(info.name), std::string(info.summary))->callback([&chosen, command] {
+        chosen = command;
+      });
     parser->footer(fmt::format("Example:\n  {}", info.example));
     Arguments arguments(*parser);
     command->declare(arguments);
+    if (argc > 1 && info.name == argv[1])
+      program = arguments.program_words();
+  }
+  // CLI11 would read lists into a program's arguments.
+  if (const auto* const dashes = std::find(argv, argv + argc, std::string_view("--"));
+      program != nullptr && dashes != argv + argc) {
+    program->assign(dashes + 1, argv + argc);
+    argc = static_cast<int>(dashes - argv);
   }
   app.require_subcommand(0, 1);
   try {
@@ -53,6 +65,8 @@ ExitCode parse_and_run(CLI::App& app, std::span<const CommandInfo> table, int ar
   }
   if (chosen == nullptr)
     throw InputError("a command is needed\n\n" + app.help());
+  if (program != nullptr && program->empty())
+    throw InputError("a program is needed, after --");
   FilePlan plan;
   chosen->plan_files(plan);
   plan.require_safe();
@@ -63,10 +77,11 @@ ExitCode parse_and_run(CLI::App& app, std::span<const CommandInfo> table, int ar
 }
 
 /// A message that cannot be shown is no reason to stop.
-void print_message(std::string_view prefix, std::string_view message) { std::fputs(fmt::format("{}: {}\n", prefix, message).c_str(), stderr); }
+void print_message(std::string_view prefix, std::string_view message) {
+  std::fputs(fmt::format("{}: {}\n", prefix, message).c_str(), stderr);
+}
 
 } // namespace
-
 
 void Arguments::positional(const std::string& name, std::string& value, const std::string& help) {
   app_.add_option(name, value, help)->required()->type_name("");
@@ -76,16 +91,19 @@ void Arguments::positional(const std::string& name, std::vector<std::string>& va
   app_.add_option(name, values, help)->required()->type_name("");
 }
 
-void Arguments::option(const std::string& names, const std::string& placeholder, std::string& value, const std::string& help) {
+void Arguments::option(const std::string& names, const std::string& placeholder, std::string& value,
+                       const std::string& help) {
   app_.add_option(names, value, help)->type_name(placeholder)->capture_default_str();
 }
 
-void Arguments::required(const std::string& names, const std::string& placeholder, std::string& value, const std::string& help) {
+void Arguments::required(const std::string& names, const std::string& placeholder, std::string& value,
+                         const std::string& help) {
   const auto not_empty = [](const std::string& text) { return text.empty() ? "the name is empty" : ""; };
   app_.add_option(names, value, help)->type_name(placeholder)->required()->check(not_empty);
 }
 
-void Arguments::add(const std::string& names, const std::string& placeholder, const std::string& help, bool repeats, const Take& take) {
+void Arguments::add(const std::string& names, const std::string& placeholder, const std::string& help, bool repeats,
+                    const Take& take) {
   const Location flag{names.substr(names.rfind(',') + 1)};
   const auto take_all = [take, flag](const CLI::results_t& texts) {
     for (const std::string& text : texts)
@@ -97,17 +115,21 @@ void Arguments::add(const std::string& names, const std::string& placeholder, co
     option->take_all();
 }
 
-void Arguments::flag(const std::string& names, bool& value, const std::string& help) { app_.add_flag(names, value, help); }
-
-void Arguments::program(std::vector<std::string>& words) {
-  const auto take_all = [&words](const CLI::results_t& texts) {
-    words = texts;
-    return true;
-  };
-  app_.add_option("PROGRAM", take_all, "After --, the program and its arguments")->required()->expected(1, -1)->take_all()->type_name("");
+void Arguments::flag(const std::string& names, bool& value, const std::string& help) {
+  app_.add_flag(names, value, help);
 }
 
-void Arguments::ignore_the_rest() { app_.allow_extras(); }
+void Arguments::program(std::vector<std::string>& words) {
+  program_words_ = &words;
+  const Take refuse = [](const std::string& word, const Location& /*where*/) {
+    throw InputError(fmt::format("write -- before the program: -- {} ...", printable(word)));
+  };
+  add("PROGRAM", "", "After --, the program and its arguments", false, refuse);
+}
+
+void Arguments::ignore_the_rest() {
+  app_.allow_extras();
+}
 
 std::function<std::size_t(std::string_view, const Location&)> count_between(std::size_t least, std::size_t most) {
   return [least, most](std::string_view text, const Location& where) {
@@ -140,7 +162,9 @@ int run_program(const std::string& name, const std::string& summary, std::span<c
   }
 }
 
-void warn(const std::string& message) { print_message("warning", message); }
+void warn(const std::string& message) {
+  print_message("warning", message);
+}
 
 void warn(const Warnings& warnings) {
   for (const std::string& message : warnings)

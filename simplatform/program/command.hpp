@@ -35,7 +35,8 @@ public:
 
   /// `parse` is like the functions of units.hpp. An empty value leaves `value` as it is.
   template <class Value, class Parse>
-  void option(const std::string& names, const std::string& placeholder, Value& value, Parse parse, const std::string& help) {
+  void option(const std::string& names, const std::string& placeholder, Value& value, Parse parse,
+              const std::string& help) {
     add(names, placeholder, help, false, [&value, parse](const std::string& text, const Location& where) {
       if (!text.empty())
         value = parse(text, where);
@@ -51,13 +52,17 @@ public:
 
   /// Takes what follows "--".
   void program(std::vector<std::string>& words);
+  /// Null for a command that takes no program.
+  std::vector<std::string>* program_words() const { return program_words_; }
   /// Accepts whatever else is on the command line.
   void ignore_the_rest();
 
 private:
-  void add(const std::string& names, const std::string& placeholder, const std::string& help, bool repeats, const Take& take);
+  void add(const std::string& names, const std::string& placeholder, const std::string& help, bool repeats,
+           const Take& take);
 
   CLI::App& app_;
+  std::vector<std::string>* program_words_ = nullptr;
 };
 
 /// A parser of whole numbers from `least` to `most`.

@@ -8,10 +8,12 @@ from pathlib import Path
 import accuracy
 import policies
 import speed
+import traces
 from harness import Bench
 
 PARTS = {"speed": speed.against_starpu, "scaling": speed.scaling, "trace": speed.large_trace,
-         "policies": policies.compare, "agreement": accuracy.with_starpu, "runs": accuracy.with_real_runs}
+         "policies": policies.compare, "agreement": accuracy.with_starpu, "runs": accuracy.with_real_runs,
+         "traces": traces.against_real_times, "reading": traces.reading_speed}
 
 
 def main() -> None:

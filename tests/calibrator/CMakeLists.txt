@@ -8,7 +8,7 @@ set_source_files_properties(double.cpp PROPERTIES COMPILE_OPTIONS -O1 SKIP_UNITY
 
 if(TARGET nodetwin_cuda)
   # The real calibrator, CUDA back end included, on a runtime that needs no GPU.
-  add_executable(calibrate-on-stand-in stand_in_cuda.cpp)
+  add_executable(calibrate-on-stand-in stand_in_cuda.cpp "${PROJECT_SOURCE_DIR}/calibrator/main.cpp")
   target_link_libraries(calibrate-on-stand-in PRIVATE nodetwin_calibrate_commands nodetwin_cuda)
   set_target_properties(calibrate-on-stand-in PROPERTIES RUNTIME_OUTPUT_DIRECTORY "${PROJECT_BINARY_DIR}/tests/bin")
   add_dependencies(calibrator_tests calibrate-on-stand-in)

@@ -71,6 +71,8 @@ BOOST_AUTO_TEST_CASE(a_failing_device_is_named_and_nothing_is_written) {
   check_failure(run(stand_in("STAND_IN_GPUS=3 STAND_IN_FAULT=lost")), ExitCode::MachineFailed, {"CUDA2", "ECC"});
   check_failure(run(stand_in("STAND_IN_GPUS=1 STAND_IN_FAULT=damage")), ExitCode::MachineFailed, {"CUDA0", "damaged"});
   check_failure(run(stand_in("STAND_IN_FAULT=old")), ExitCode::MachineFailed, {"CUDA 9.2", "older toolkit"});
+  check_failure(run(stand_in("STAND_IN_FAULT=exclusive")), ExitCode::MachineFailed,
+                {"CUDA0", "exclusive mode", "nvidia-smi"});
   BOOST_TEST(fs::is_empty(scratch.path()));
 }
 

@@ -80,6 +80,8 @@ public:
     poll(line);
   }
 
+  std::size_t home_of(const Buffer& buffer) const { return homes_.at(buffer.handle.get()).first; }
+
   double read_clock() {
     clock_error_s_ -= truth.clock_faults > 0 && happens(truth.clock_faults) ? 1 : 0;
     return now + clock_error_s_;
@@ -214,7 +216,7 @@ public:
   std::uint64_t room() override { return node.memory_bytes; }
   Buffer allocate(std::uint64_t bytes) override { return world_->allocate(node_, bytes, false); }
   Buffer allocate_host(std::uint64_t bytes, MemoryKind /*kind*/) override {
-    return world_->allocate(world_->bound, bytes, false);
+    return world_->allocate(world_->truth.pins_on.value_or(world_->bound), bytes, false);
   }
   std::unique_ptr<Stream> open_stream() override { return std::make_unique<DoubleStream>(*world_); }
   bool enable_peer(Device& peer) override { return world_->truth.peer_access && peer.family == family; }
@@ -245,6 +247,8 @@ public:
     device.bridges = gpu.bridges;
     device.link_Bps = world_->truth.link_Bps;
   }
+  std::vector<PciDevice> pci_devices() const override { return {}; }
+  std::vector<std::size_t> rams_holding(const Buffer& buffer) const override { return {world_->home_of(buffer)}; }
   bool bind(std::optional<std::size_t> ram) override {
     world_->bound = ram.value_or(0);
     world_->footprint->bound = ram.has_value();

@@ -32,7 +32,8 @@ struct Truth {
   std::function<TruePath(std::size_t src, std::size_t dst)> path{};
   std::vector<TrueLink> links{};
   bool peer_access = true;
-  bool queues = true; ///< Otherwise copies of one direction share the path evenly.
+  std::optional<std::size_t> pins_on{}; ///< The RAM node that the driver picks for pinned memory, as ROCm does.
+  bool queues = true;                   ///< Otherwise copies of one direction share the path evenly.
   std::uint64_t gpu_bytes = std::uint64_t{16} << 30U;
   double link_Bps = 0;
   double pageable_slowdown = 3;

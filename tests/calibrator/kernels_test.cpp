@@ -54,7 +54,8 @@ BOOST_AUTO_TEST_CASE(a_pipeline_is_stored_with_the_work_that_it_ran) {
 
 BOOST_AUTO_TEST_CASE(a_round_trip_is_two_waited_copies) {
   Machine machine = make_double(round_machine());
-  BOOST_CHECK_CLOSE(measure_pingpong(machine, {"RAM", "CUDA0", 1'000'000}, 7, true), 14 * 110e-6, 1e-3);
+  Warnings warnings;
+  BOOST_CHECK_CLOSE(measure_pingpong(machine, {"RAM", "CUDA0", 1'000'000}, 7, true, warnings), 14 * 110e-6, 1e-3);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -88,7 +88,7 @@ cudaError_t cudaGetDeviceProperties(cudaDeviceProp* properties, int device) {
 
 cudaError_t cudaSetDevice(int device) {
   current = visible.at(device);
-  return cudaSuccess;
+  return fault == "exclusive" ? cudaErrorDevicesUnavailable : cudaSuccess;
 }
 
 cudaError_t cudaMemGetInfo(std::size_t* available, std::size_t* total) {

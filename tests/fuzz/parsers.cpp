@@ -1,14 +1,20 @@
 #include "tests/fuzz/parsers.hpp"
 
+#include "replay/inputs/input.hpp"
+#include "replay/streams/readers/kineto.hpp"
+#include "replay/streams/readers/nsight.hpp"
+#include "replay/streams/trace_run.hpp"
 #include "replay/study/baseline.hpp"
-#include "replay/study/settings.hpp"
+#include "replay/study/gate.hpp"
 #include "replay/tasks/generators/generators.hpp"
 #include "replay/tasks/readers/dot_reader.hpp"
 #include "replay/tasks/readers/json_reader.hpp"
 #include "replay/tasks/readers/trace_reader.hpp"
+#include "replay/tasks/readers/workflow_readers.hpp"
 #include "simplatform/analysis/check.hpp"
 #include "simplatform/analysis/diff.hpp"
 #include "simplatform/base/output.hpp"
+#include "simplatform/edit/setting.hpp"
 #include "simplatform/fit/fit.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/kernels_json.hpp"
@@ -19,8 +25,11 @@
 #include "simplatform/interchange/import.hpp"
 #include "simplatform/interchange/starpu_machine.hpp"
 #include "simplatform/interchange/starpu_models.hpp"
+#include "simplatform/sheets/compose.hpp"
+#include "simplatform/sheets/data_sheets.hpp"
 
 #include <regex>
+#include <sqlite3.h>
 #include <sstream>
 #include <unistd.h>
 
@@ -74,12 +83,49 @@ void parse_starpu_bus(const Text& text, Warnings& warnings) {
     require_rereadable(read_starpu_machine(files, warnings));
 }
 
+struct Folder {
+  Folder() { std::filesystem::create_directory(path); }
+  ~Folder() { std::filesystem::remove_all(path); }
+  std::filesystem::path path = std::filesystem::temp_directory_path() / ("nodetwin-fuzz-" + std::to_string(getpid()));
+};
+
+/// What was accepted must also replay, as it is and changed.
+void require_playable(std::vector<GpuTrace> traces) {
+  static const Platform platform = [] {
+    Warnings notes;
+    return compose({.gpu = &data_sheets().named("h100-sxm"), .count = 2}, nullptr, notes).platform;
+  }();
+  const Simulate simulate = prepare_traces("input", std::move(traces));
+  simulate({platform, {}, {.record = true}});
+  simulate({platform,
+            {},
+            {},
+            {parse_setting("graphs=on"), parse_setting("profiler=off"), parse_setting("buffers=pageable")}});
+}
+
+void parse_kineto(const Text& text, Warnings& /*warnings*/) {
+  std::vector<GpuTrace> traces;
+  for (std::size_t rank = 0; const std::optional<Text> part = part_of(text, rank); ++rank)
+    traces.push_back(read_kineto_text(*part));
+  if (!traces.empty())
+    require_playable(std::move(traces));
+}
+
+/// The input is SQL that fills the export, since changed bytes would only test SQLite.
+void parse_nsight(const Text& text, Warnings& /*warnings*/) {
+  const Folder folder;
+  const std::filesystem::path file = folder.path / "report.sqlite";
+  sqlite3* database = nullptr;
+  sqlite3_open(file.c_str(), &database);
+  sqlite3_limit(database, SQLITE_LIMIT_ATTACHED, 0);
+  sqlite3_exec(database, ("PRAGMA synchronous = OFF; PRAGMA journal_mode = OFF;" + text.content).c_str(), nullptr,
+               nullptr, nullptr);
+  sqlite3_close(database);
+  require_playable(read_nsight(file));
+}
+
 void parse_trace(const Text& text, Warnings& warnings) {
-  struct Folder {
-    std::filesystem::path path = std::filesystem::temp_directory_path() / ("nodetwin-fuzz-" + std::to_string(getpid()));
-    ~Folder() { std::filesystem::remove_all(path); }
-  } const folder;
-  std::filesystem::create_directory(folder.path);
+  const Folder folder;
   std::size_t index = 0;
   for (const char* name : {"tasks.rec", "data.rec", "dag.dot"})
     if (const std::optional<Text> part = part_of(text, index++))
@@ -116,11 +162,20 @@ const std::map<std::string_view, void (*)(const Text&, Warnings&)> named_parsers
      }},
     {"dot", [](const Text& text, Warnings& warnings) { read_dot_workload(text, warnings); }},
     {"trace", parse_trace},
+    {"kineto", parse_kineto},
+    {"nsight", parse_nsight},
+    {"dax", [](const Text& text, Warnings& warnings) { read_dax(text, warnings); }},
+    {"wfcommons", [](const Text& text, Warnings& warnings) { read_wfcommons(text, warnings); }},
+    {"data-sheets",
+     [](const Text& text, Warnings&) {
+       DataSheets sheets;
+       read_data_sheets(text, sheets);
+     }},
     {"generator", parse_generator},
     {"baseline",
      [](const Text& text, Warnings&) {
        const Baseline baseline = read_baseline(text);
-       judge(baseline, baseline, 0.02);
+       judge(baseline, baseline.summary, 0.02);
      }},
     {"setting", [](const Text& text, Warnings&) { parse_setting(text.content); }}};
 

@@ -77,14 +77,15 @@ public:
       expect(worker != std::get<0>(spans[next - 1]) || std::get<2>(spans[next - 1]) <= start_s + slop_s, task,
              "overlaps another on its worker");
     }
-    if (std::abs(last_end_s - schedule_.makespan_s) > slop_s || schedule_.makespan_s < schedule_.lower_bound_s())
+    if (std::abs(last_end_s - schedule_.summary.makespan_s) > slop_s ||
+        schedule_.summary.makespan_s < schedule_.summary.lower_bound_s())
       throw Fault("the makespan is not the last end, or is under the bound");
   }
 
   void check_memory() const {
-    std::vector<std::int64_t> used(schedule_.nodes.size(), 0);
+    std::vector<std::int64_t> used(schedule_.summary.nodes.size(), 0);
     for (const MemoryChange& change : schedule_.memory) {
-      const Host& host = *platform_.find_host(schedule_.nodes[change.node].name);
+      const Host& host = *platform_.find_host(schedule_.summary.nodes[change.node].name);
       used[change.node] += change.bytes;
       if (used[change.node] < 0 || (host.kind() != HostKind::Ram && host.memory_bytes > 0 &&
                                     used[change.node] > static_cast<std::int64_t>(host.memory_bytes)))

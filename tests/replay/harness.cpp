@@ -31,16 +31,16 @@ Json replay_checked(const Platform& platform, const Workload& workload, ReplayOp
                     const KernelModels& kernels) {
   options.record = true;
 
-  const Schedule schedule = replay(platform, kernels, workload, options);
+  const Schedule schedule = replay({platform, kernels, options}, workload);
   Json summary{{"fault", check_schedule(platform, workload, schedule)},
-               {"makespan_s", schedule.makespan_s},
-               {"area_bound_s", schedule.area_bound_s},
-               {"critical_path_bound_s", schedule.critical_path_bound_s},
-               {"tasks", schedule.tasks},
-               {"transfers", schedule.transfer_count},
-               {"bytes_moved", schedule.bytes_moved},
-               {"warnings", schedule.warnings},
-               {"evictions", schedule.nodes.back().evictions}};
+               {"makespan_s", schedule.summary.makespan_s},
+               {"area_bound_s", schedule.summary.area_bound_s},
+               {"critical_path_bound_s", schedule.summary.critical_path_bound_s},
+               {"tasks", schedule.summary.tasks},
+               {"transfers", schedule.summary.transfers},
+               {"bytes_moved", schedule.summary.bytes_moved},
+               {"warnings", schedule.summary.warnings},
+               {"evictions", schedule.summary.nodes.back().evictions}};
   for (TaskId task = 0; task < std::min<std::size_t>(schedule.runs.size(), 20); ++task) {
     const TaskRun& run = schedule.runs[task];
     summary["runs"][std::string(workload.task_names[task])] = {

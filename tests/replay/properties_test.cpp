@@ -114,7 +114,7 @@ BOOST_AUTO_TEST_CASE(the_checker_notices_spoiled_schedules) {
       {"id": "a", "reads": "A", "writes": "A", "seconds": 1}, {"id": "b", "reads": "A", "seconds": 1},
       {"id": "c", "reads": "A", "seconds": 1}]})");
   const auto fault_after = [&](const std::function<void(Schedule&)>& spoil) {
-    Schedule schedule = replay(platform, {}, workload, {.scheduler = "eager", .record = true});
+    Schedule schedule = replay({platform, {}, {.scheduler = "eager", .record = true}}, workload);
     spoil(schedule);
     return check_schedule(platform, workload, schedule);
   };
@@ -123,7 +123,7 @@ BOOST_AUTO_TEST_CASE(the_checker_notices_spoiled_schedules) {
   BOOST_TEST(contains(fault_after([](Schedule& run) { run.runs[1] = run.runs[0]; }), "predecessor"));
   BOOST_TEST(contains(fault_after([](Schedule& run) { run.runs[2] = run.runs[1]; }), "overlaps"));
   BOOST_TEST(contains(fault_after([](Schedule& run) { run.memory.push_back({0, no_data, 1, 1}); }), "holds 1001"));
-  BOOST_TEST(contains(fault_after([](Schedule& run) { run.area_bound_s = 9; }), "bound"));
+  BOOST_TEST(contains(fault_after([](Schedule& run) { run.summary.area_bound_s = 9; }), "bound"));
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,5 +1,5 @@
 #include "replay/study/learn.hpp"
-#include "replay/tasks/readers/load_workload.hpp"
+#include "replay/tasks/readers/trace_reader.hpp"
 #include "tests/replay/harness.hpp"
 
 #include <fmt/core.h>
@@ -20,7 +20,7 @@ std::string record(int job, int worker, double start, double end, const std::str
 struct Trace {
   Scratch folder;
   Warnings warnings;
-  Workload load(const std::string& tasks) { return load_workload(folder.write("tasks.rec", tasks), warnings); }
+  Workload load(const std::string& tasks) { return read_trace(folder.write("tasks.rec", tasks), warnings); }
 };
 
 BOOST_FIXTURE_TEST_CASE(a_trace_replays_with_its_own_placement_times_and_forward_dependencies, Trace) {
@@ -99,12 +99,12 @@ BOOST_FIXTURE_TEST_CASE(learning_sets_the_first_call_and_outliers_apart, Trace) 
                          Origin::Imported,
                          {{.bytes = 10, .mean_s = 2e-8, .count = 1}, {.bytes = 1'000'000, .mean_s = 7, .count = 1}}}}};
   learn(round_platform(1, 1), {load(tasks)}, kernels);
-  const Prediction known = predict(kernels, "k", "CUDA0", 1'000'000).value();
+  const Prediction known = Predictor(kernels).predict("k", "CUDA0", 1'000'000).value();
   BOOST_CHECK_CLOSE(known.seconds, 2e-3, 1e-6);
   BOOST_CHECK_CLOSE(known.deviation_s, 1e-3, 1e-6);
   BOOST_CHECK_CLOSE(known.first_call_s, 148e-3, 1e-6);
   BOOST_CHECK_CLOSE(kernels.overheads.gpu_task_s, 0.25e-3, 1e-6);
-  BOOST_CHECK_CLOSE(predict(kernels, "k", "CUDA0", 500'000).value().seconds, 1e-3, 1e-3);
+  BOOST_CHECK_CLOSE(Predictor(kernels).predict("k", "CUDA0", 500'000).value().seconds, 1e-3, 1e-3);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

@@ -1,36 +1,32 @@
+#include "replay/tasks/readers/json_reader.hpp"
 #include "replay/tasks/runtime/analysis.hpp"
-#include "replay/tasks/readers/load_workload.hpp"
+#include "replay/tasks/runtime/replay.hpp"
 #include "simplatform/base/jobs.hpp"
 #include "tests/study/round_case.hpp"
+#include <fstream>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;
 
 BOOST_AUTO_TEST_SUITE(analysis_test)
 
-/// Replays in a child process, and gives the analysis.
-Json analysed(const Scenario& scenario, const std::string& file) {
-  Json json;
-  run_jobs(
-      1, 1,
-      [&](std::size_t) {
-        Warnings warnings;
-        const Workload workload = load_workload(file, warnings);
-        const Schedule schedule = replay(scenario, workload);
-        const auto [idle, path] = analyse({scenario, workload, schedule});
-        Json result{{"idle", idle},
-                    {"running", path.running_s},
-                    {"queued", path.queued_s},
-                    {"waits", path.waits},
-                    {"makespan", schedule.makespan_s}};
-        for (const TaskId task : path.tasks)
-          result["path"].push_back(workload.task_names[task]);
-        for (const WorkerUse& use : schedule.worker_use)
-          result["busy"].push_back(use.busy_s);
-        return result;
-      },
-      [&](std::size_t, const JobResult& result) { json = result.require(); });
-  return json;
+Json analysed(Scenario scenario, const std::string& file) {
+  Warnings warnings;
+  std::ifstream in(file);
+  const Workload workload = read_json_workload(in, file, warnings);
+  scenario.options.record = true;
+  const Schedule schedule = replay(scenario, workload);
+  const auto [idle, path] = analyse(workload, schedule);
+  Json result{{"idle", idle},
+              {"running", path.running_s},
+              {"queued", path.queued_s},
+              {"waits", path.waits},
+              {"makespan", schedule.summary.makespan_s}};
+  for (const TaskId task : path.tasks)
+    result["path"].push_back(workload.task_names[task]);
+  for (const WorkerUse& use : schedule.summary.workers)
+    result["busy"].push_back(use.busy_s);
+  return result;
 }
 
 void check_seconds(const Json& found, const std::vector<double>& expected) {
@@ -48,9 +44,9 @@ BOOST_AUTO_TEST_CASE(a_small_run_is_explained_as_by_hand) {
   const Json json = analysed({round_platform(2, 1), {.overheads = {.gpu_task_s = 0.5}}, {.scheduler = "eager"}}, file);
   BOOST_TEST(json["path"] == Json::array({"aside", "make", "use"}));
   check_seconds({json["running"], json["queued"]}, {6, 1});
-  check_seconds(json["waits"], {0, 1.00001, 0, 0.5, 0});
-  check_seconds(json["idle"][0], {3, 1.00001, 0, 0.5, 0});
-  check_seconds(json["idle"][1], {0, 0, 0, 0, 5.50001});
+  check_seconds(json["waits"], {0, 1.00001, 0, 0.5, 0, 0});
+  check_seconds(json["idle"][0], {3, 1.00001, 0, 0.5, 0, 0});
+  check_seconds(json["idle"][1], {0, 0, 0, 0, 5.50001, 0});
 }
 
 BOOST_AUTO_TEST_CASE(the_parts_always_add_up_to_the_makespan) {

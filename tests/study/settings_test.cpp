@@ -1,4 +1,5 @@
-#include "replay/study/settings.hpp"
+#include "simplatform/edit/edit.hpp"
+#include "simplatform/model/paths.hpp"
 #include "tests/study/round_case.hpp"
 
 #include <fmt/core.h>
@@ -9,10 +10,11 @@ using namespace nodetwin::testing;
 BOOST_AUTO_TEST_SUITE(settings_test)
 
 Platform changed(Platform platform, const std::vector<std::string>& settings) {
-  Scenario scenario{std::move(platform)};
+  KernelModels kernels;
   Warnings warnings;
-  apply_settings(scenario, {}, settings, warnings);
-  return scenario.platform;
+  for (const std::string& setting : settings)
+    edit_machine(platform, kernels, {parse_setting(setting)}, warnings);
+  return platform;
 }
 
 BOOST_AUTO_TEST_CASE(each_key_changes_the_makespan_as_arithmetic_says) {

@@ -25,6 +25,8 @@ public:
   /// Of its next launch; nothing if no source knows the kernel.
   std::optional<double> next_seconds(std::uint32_t kernel, std::uint64_t blocks, const Host& device);
 
+  /// Its times come from a trace, and not from the user.
+  bool is_recorded(std::uint32_t id) const { return kernels_[id].given == nullptr && kernels_[id].grids != nullptr; }
   void add_warnings(Warnings& warnings) const;
 
 private:

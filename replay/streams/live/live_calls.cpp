@@ -36,15 +36,18 @@ constexpr auto verb_facts = std::to_array<VerbFacts>({
     {Verb::Elapsed, "cudaEventElapsedTime", &CallCosts::query_call_s},
 });
 
-const VerbFacts& facts_of(Verb verb) { return verb_facts.at(static_cast<std::size_t>(verb) - static_cast<std::size_t>(Verb::EndGraph)); }
-bool names_a_stream(Verb verb) { return verb != Verb::EventSync && verb != Verb::DeviceSync && verb != Verb::EventQuery && verb != Verb::Elapsed; }
+const VerbFacts& facts_of(Verb verb) {
+  return verb_facts.at(static_cast<std::size_t>(verb) - static_cast<std::size_t>(Verb::EndGraph));
+}
+bool names_a_stream(Verb verb) {
+  return verb != Verb::EventSync && verb != Verb::DeviceSync && verb != Verb::EventQuery && verb != Verb::Elapsed;
+}
 
 } // namespace
 
-
 LiveCalls::LiveCalls(const Scenario& scenario, StreamRuntime& runtime, KernelTimes& times, std::string command)
-    : scenario_(scenario), runtime_(runtime), times_(times), command_(std::move(command)), hosts_(scenario.platform.gpus()),
-      speed_up_is_used_(scenario.options.speed_ups.size(), false) {
+    : scenario_(scenario), runtime_(runtime), times_(times), command_(std::move(command)),
+      hosts_(scenario.platform.gpus()), speed_up_is_used_(scenario.options.speed_ups.size(), false) {
   names_.intern("");
   tags_.add("");
   for (const VerbFacts& facts : verb_facts)
@@ -61,7 +64,8 @@ void LiveCalls::reset() {
 void LiveCalls::add_stream(const Request& request) {
   const auto kind = static_cast<StreamKind>(request.flags);
   const auto device = static_cast<std::uint32_t>(request.device);
-  const std::string name = kind == StreamKind::Legacy ? "default stream" : fmt::format("stream {}", runtime_.streams().size());
+  const std::string name =
+      kind == StreamKind::Legacy ? "default stream" : fmt::format("stream {}", runtime_.streams().size());
   grown_to(streams_, request.stream) = runtime_.add_stream(device, kind, name);
 }
 
@@ -85,19 +89,25 @@ void LiveCalls::add_kernel(const Request& request) {
   const std::optional<double> seconds = times_.next_seconds(kernel.timing, request.count, *hosts_[device]);
   const std::string_view name = names()[kernel.label];
   if (!seconds)
-    throw NotCalibratedError(fmt::format("kernel {0} has no time, and simulation never measures. On the real machine, run: nodetwin-calibrate record -o "
-                                         "trace.json -- {1}; then add --kernels trace.json here. Or give it one: --kernel '{2}=TIME'",
-                                         quote(name), command_, printable(name.substr(0, name.find('<')))));
+    throw NotCalibratedError(fmt::format(
+        "kernel {0} has no time, and simulation never measures. On the real machine, run: nodetwin-calibrate record -o "
+        "trace.json -- {1}; then add --kernels trace.json here. Or give it one: --kernel '{2}=TIME'",
+        quote(name), command_, printable(name.substr(0, name.find('<')))));
   shapes_.resize(works_.size());
   const KernelShape& shape = shapes_.emplace_back(KernelShape{request.count, request.threads, request.shared_bytes});
-  works_.push_back({.stream = stream_of(request), .names = {kernel.label}, .seconds = *seconds / speed_up_of(scenario_.options.speed_ups, name, hosts_[device]->name),
-                    .room = room_of(shape, runtime_.devices()[device].costs.multiprocessors)});
+  works_.push_back({.stream = stream_of(request),
+                    .names = {kernel.label},
+                    .seconds = *seconds / speed_up_of(scenario_.options.speed_ups, name, hosts_[device]->name),
+                    .room = room_of(shape, runtime_.devices()[device].costs.multiprocessors),
+                    .shares_a_channel = true,
+                    .loads_code = times_.is_recorded(kernel.timing) && loaded_.emplace(device, request.id).second});
 }
 
 double LiveCalls::inner_copy_s(std::uint32_t device, std::uint64_t bytes) {
-  constexpr double shortest_s = 1.5e-6;
+  constexpr double shortest_s = 1.1e-6;
   constexpr double usual_memory_Bps = 2e12;
-  if (const std::optional<double> seconds = inner_copy_seconds(runtime_.paths(), runtime_.devices()[device].node, bytes))
+  if (const std::optional<double> seconds =
+          inner_copy_seconds(runtime_.paths(), runtime_.devices()[device].node, bytes))
     return *seconds;
   const double memory_Bps = hosts_[device]->roofline.memory_Bps;
   guessed_inner_copies_ = guessed_inner_copies_ || (memory_Bps == 0 && bytes > MiB);
@@ -113,12 +123,18 @@ void LiveCalls::add_copy(const Request& request) {
   };
   const bool crosses_the_bus = request.device == live::in_ram || request.peer == live::in_ram;
   MemoryKind stated = (request.flags & live::WriteCombined) != 0 ? MemoryKind::WriteCombined : MemoryKind::Pinned;
-  stated = (request.flags & live::Pageable) != 0 ? MemoryKind::Pageable : stated;
-  Work work{.kind = StepKind::Copy, .stream = stream_of(request), .bytes = request.count, .src = node_of(request.device, request.peer),
-            .dst = node_of(request.peer, request.device), .memory = crosses_the_bus ? scenario_.options.program.memory_of(stated) : MemoryKind::Pinned};
+  if ((request.flags & live::Pageable) != 0)
+    stated = (request.flags & live::Warm) != 0 ? MemoryKind::WarmPageable : MemoryKind::Pageable;
+  Work work{.kind = StepKind::Copy,
+            .stream = stream_of(request),
+            .bytes = request.count,
+            .src = node_of(request.device, request.peer),
+            .dst = node_of(request.peer, request.device),
+            .memory = crosses_the_bus ? scenario_.options.program.memory_of(stated) : MemoryKind::Pinned};
   const auto add = [&](const Work& copy) {
     const CopyEnd ram = is_pageable(copy.memory) ? CopyEnd::Pageable : CopyEnd::Pinned;
-    const std::pair ends{is_device(paths.kind(copy.src)) ? CopyEnd::Device : ram, is_device(paths.kind(copy.dst)) ? CopyEnd::Device : ram};
+    const std::pair ends{is_device(paths.kind(copy.src)) ? CopyEnd::Device : ram,
+                         is_device(paths.kind(copy.dst)) ? CopyEnd::Device : ram};
     std::uint32_t& label = copy_labels_[ends];
     if (label == 0)
       label = names_.intern(copy_label(ends.first, ends.second, false));
@@ -127,7 +143,8 @@ void LiveCalls::add_copy(const Request& request) {
   };
   if (work.src == work.dst) {
     constexpr double usual_memcpy_Bps = 10e9;
-    work.seconds = crosses_the_bus ? static_cast<double>(work.bytes) / usual_memcpy_Bps : inner_copy_s(request.device, work.bytes);
+    work.seconds =
+        crosses_the_bus ? static_cast<double>(work.bytes) / usual_memcpy_Bps : inner_copy_s(request.device, work.bytes);
   } else if ((request.flags & live::Staged) != 0) {
     Work download = work;
     work.src = download.dst = paths.nearest_ram(work.src);
@@ -149,8 +166,13 @@ void LiveCalls::add_work(const Request& request) {
     if ((request.flags & live::Watched) != 0)
       numbers_[next_step()] = request.id;
     // It writes the memory without reading it.
-    works_.push_back({.kind = StepKind::Memset, .stream = stream_of(request), .names = {names_.intern("Memset (Device)")}, .seconds = inner_copy_s(device_of(request), request.count / 2),
-                      .room = 0, .bytes = request.count, .is_watched = (request.flags & live::Watched) != 0});
+    works_.push_back({.kind = StepKind::Memset,
+                      .stream = stream_of(request),
+                      .names = {names_.intern("Memset (Device)")},
+                      .seconds = inner_copy_s(device_of(request), request.count / 2),
+                      .room = 0,
+                      .bytes = request.count,
+                      .is_watched = (request.flags & live::Watched) != 0});
     return;
   case Verb::Gate:
     numbers_[gates_[request.id] = next_step()] = request.id;
@@ -161,7 +183,9 @@ void LiveCalls::add_work(const Request& request) {
     works_.push_back({.kind = StepKind::Marker, .stream = stream_of(request)});
     return;
   case Verb::StreamWait:
-    works_.push_back({.kind = StepKind::Marker, .stream = stream_of(request), .after = {&awaited_.emplace_back(event(request.id)), 1}});
+    works_.push_back({.kind = StepKind::Marker,
+                      .stream = stream_of(request),
+                      .after = {&awaited_.emplace_back(event(request.id)), 1}});
     return;
   default:
     return;
@@ -179,6 +203,15 @@ void LiveCalls::add_waits(const Request& request) {
     waits_.push_back(event(request.count));
 }
 
+/// The first launch on a device waits for all that is queued there, then loads the program's code.
+void LiveCalls::load_module(Call& call) {
+  constexpr double load_s = 280e-6; // As on H100 hosts.
+  runtime_.add_device_tails(call.device, waits_);
+  call.waits = waits_;
+  call.cost_s = load_s;
+  call.wake_s = works_.back().gap_s = load_s;
+}
+
 Call LiveCalls::call_for(std::span<const Request> requests) {
   works_.clear();
   shapes_.clear();
@@ -191,8 +224,20 @@ Call LiveCalls::call_for(std::span<const Request> requests) {
     add_waits(last);
   const std::uint32_t device = names_a_stream(last.verb) ? device_of(last) : static_cast<std::uint32_t>(last.device);
   const CallCosts& costs = runtime_.devices().at(device).costs;
-  Call call{.names = {call_labels_.at(static_cast<std::size_t>(last.verb))}, .cost_s = costs.*facts_of(last.verb).cost, .works = works_, .is_graph = last.verb == Verb::EndGraph,
-            .is_synchronous = (last.flags & live::Synchronous) != 0, .waits = waits_, .device = device};
+  Call call{.names = {call_labels_.at(static_cast<std::size_t>(last.verb))},
+            .cost_s = costs.*facts_of(last.verb).cost,
+            .works = works_,
+            .is_graph = last.verb == Verb::EndGraph,
+            .is_synchronous = (last.flags & live::Synchronous) != 0,
+            .waits = waits_,
+            .device = device};
+  if (last.verb == Verb::Copy && last.device != live::in_ram && last.peer != live::in_ram)
+    call.cost_s = costs.launch_call_s;
+  if (last.verb == Verb::Launch && works_.back().loads_code && loaded_devices_.insert(device).second)
+    load_module(call);
+  // A graph has its own order, and its code is loaded when it is made.
+  for (Work& work : std::span(works_).first(call.is_graph ? works_.size() : 0))
+    work.shares_a_channel = work.loads_code = false;
   if (call.is_graph)
     call.cost_s += costs.graph_node_call_s * static_cast<double>(works_.size());
   if (call.is_synchronous)
@@ -212,14 +257,18 @@ void LiveCalls::tag_call(const Request& request, Call& call) {
     arguments += fmt::format(R"(,"event":{})", request.id);
   call.names.tags = tags_.add(fmt::format(R"("cat":"cuda_runtime","args":{{{}}})", arguments));
 
-  const auto device_number = [&](NodeId node) { return std::ranges::find(runtime_.devices(), node, &StreamRuntime::Device::node) - runtime_.devices().begin(); };
+  const auto device_number = [&](NodeId node) {
+    return std::ranges::find(runtime_.devices(), node, &StreamRuntime::Device::node) - runtime_.devices().begin();
+  };
   shapes_.resize(works_.size());
   for (std::size_t index = 0; index < works_.size(); ++index) {
     Work& work = works_[index];
     const KernelShape& shape = shapes_[index];
-    arguments = fmt::format(R"("correlation":{},"device":{},"stream":{})", correlation, runtime_.streams()[work.stream].device, work.stream);
+    arguments = fmt::format(R"("correlation":{},"device":{},"stream":{})", correlation,
+                            runtime_.streams()[work.stream].device, work.stream);
     if (work.kind == StepKind::Kernel)
-      arguments += fmt::format(R"(,"grid":[{}],"block":[{}],"shared memory":{})", shape.blocks, shape.threads, shape.shared_bytes);
+      arguments += fmt::format(R"(,"grid":[{}],"block":[{}],"shared memory":{})", shape.blocks, shape.threads,
+                               shape.shared_bytes);
     else
       arguments += fmt::format(R"(,"bytes":{})", work.bytes);
     if (work.kind == StepKind::Copy && is_device(runtime_.paths().kind(work.src)))
@@ -227,7 +276,8 @@ void LiveCalls::tag_call(const Request& request, Call& call) {
     if (work.kind == StepKind::Copy && is_device(runtime_.paths().kind(work.dst)))
       arguments += fmt::format(R"(,"toDevice":{})", device_number(work.dst));
     const char* category = work.kind == StepKind::Copy ? "gpu_memcpy" : "gpu_memset";
-    work.names.tags = tags_.add(fmt::format(R"("cat":"{}","args":{{{}}})", work.kind == StepKind::Kernel ? "kernel" : category, arguments));
+    work.names.tags = tags_.add(
+        fmt::format(R"("cat":"{}","args":{{{}}})", work.kind == StepKind::Kernel ? "kernel" : category, arguments));
   }
 }
 
@@ -243,12 +293,15 @@ void LiveCalls::answer(const Request& request, live::Reply& reply) {
 }
 
 std::string LiveCalls::trace_header() const {
-  Json header{{"nodetwin", {{"made_by", "run"}, {"legacy_streams", Json::array()}, {"blocking_streams", Json::array()}}}, {"deviceProperties", Json::array()}};
+  Json header{
+      {"nodetwin", {{"made_by", "run"}, {"legacy_streams", Json::array()}, {"blocking_streams", Json::array()}}},
+      {"deviceProperties", Json::array()}};
   for (StreamId id = 0; id < runtime_.streams().size(); ++id)
     if (const StreamKind kind = runtime_.streams()[id].kind; kind != StreamKind::NonBlocking)
       header["nodetwin"][kind == StreamKind::Legacy ? "legacy_streams" : "blocking_streams"].push_back(id);
   for (std::size_t gpu = 0; gpu < hosts_.size(); ++gpu)
-    header["deviceProperties"].push_back({{"id", gpu}, {"name", hosts_[gpu]->model}, {"numSms", runtime_.devices()[gpu].costs.multiprocessors}});
+    header["deviceProperties"].push_back(
+        {{"id", gpu}, {"name", hosts_[gpu]->model}, {"numSms", runtime_.devices()[gpu].costs.multiprocessors}});
   const std::string text = header.dump(-1, ' ', false, Json::error_handler_t::replace);
   return text.substr(1, text.size() - 2) + ",";
 }
@@ -257,9 +310,11 @@ void LiveCalls::add_warnings(Warnings& warnings) const {
   times_.add_warnings(warnings);
   for (std::size_t index = 0; index < speed_up_is_used_.size(); ++index)
     if (!speed_up_is_used_[index])
-      warnings.push_back(fmt::format("--set {}.speed matches no kernel that the program launched", printable(scenario_.options.speed_ups[index].kernel)));
+      warnings.push_back(fmt::format("--set {}.speed matches no kernel that the program launched",
+                                     printable(scenario_.options.speed_ups[index].kernel)));
   if (guessed_inner_copies_)
-    warnings.emplace_back("the platform has no figure for copies within a GPU, so those and memsets are timed for a memory of 2 TB/s");
+    warnings.emplace_back(
+        "the platform has no figure for copies within a GPU, so those and memsets are timed for a memory of 2 TB/s");
 }
 
 } // namespace nodetwin

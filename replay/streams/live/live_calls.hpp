@@ -3,6 +3,7 @@
 #include "replay/streams/live/kernel_times.hpp"
 #include "replay/streams/live/protocol.hpp"
 #include "replay/streams/runtime/stream_runtime.hpp"
+#include <set>
 
 namespace nodetwin {
 
@@ -44,6 +45,7 @@ private:
   void add_kernel(const live::Request& request);
   void add_copy(const live::Request& request);
   double inner_copy_s(std::uint32_t device, std::uint64_t bytes);
+  void load_module(Call& call);
   void add_waits(const live::Request& request);
   void tag_call(const live::Request& request, Call& call);
 
@@ -56,7 +58,7 @@ private:
   Names tags_;
   std::map<std::pair<CopyEnd, CopyEnd>, std::uint32_t> copy_labels_;
   std::array<std::uint32_t, 32> call_labels_{}; ///< By verb.
-  std::vector<StreamId> streams_; ///< By the program's number; likewise the next three.
+  std::vector<StreamId> streams_;               ///< By the program's number; likewise the next three.
   std::vector<Kernel> kernels_;
   std::vector<StepId> events_;
   std::map<std::uint32_t, StepId> gates_;
@@ -66,6 +68,9 @@ private:
   std::deque<StepId> awaited_;      ///< What the works' `after` point to.
   std::vector<StepId> waits_;
   std::vector<bool> speed_up_is_used_;
+  std::set<std::pair<std::uint32_t, std::uint32_t>>
+      loaded_; ///< Devices and kernels. CUDA loads each kernel at its first launch.
+  std::set<std::uint32_t> loaded_devices_;
   bool guessed_inner_copies_ = false;
 };
 

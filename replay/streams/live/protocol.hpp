@@ -24,19 +24,19 @@ enum class Verb : std::uint8_t {
   BeginGraph, ///< The work up to EndGraph is one call.
   // Each of these is a call of its thread.
   EndGraph,
-  Launch,     ///< Of kernel `id`, with `count` blocks.
-  Copy,       ///< `count` bytes from `device` to `peer`.
+  Launch, ///< Of kernel `id`, with `count` blocks.
+  Copy,   ///< `count` bytes from `device` to `peer`.
   Memset,
-  Gate,       ///< The host function `id`.
-  Record,     ///< Of event `id`; likewise the waits and queries for events.
+  Gate,   ///< The host function `id`.
+  Record, ///< Of event `id`; likewise the waits and queries for events.
   StreamWait,
   StreamSync,
   EventSync,
   DeviceSync,
   StreamQuery,
   EventQuery,
-  Elapsed,    ///< From event `id` to event `count`.
-  Pause,      ///< Only lets `host_s` pass.
+  Elapsed, ///< From event `id` to event `count`.
+  Pause,   ///< Only lets `host_s` pass.
   /// Runs the simulation until something is to be done in the program.
   Advance,
 };
@@ -47,9 +47,10 @@ enum Flag : std::uint8_t {
   Synchronous = 1,
   Pageable = 2,
   WriteCombined = 4,
-  Staged = 8,    ///< Between two devices without peer access.
-  Watched = 16,  ///< The program moves this copy's bytes, as `id`, when it ends.
-  InStep = 32,   ///< The thread waits for an Advance that names it. Otherwise the call is simulated at once.
+  Staged = 8,   ///< Between two devices without peer access.
+  Watched = 16, ///< The program moves this copy's bytes, as `id`, when it ends.
+  InStep = 32,  ///< The thread waits for an Advance that names it. Otherwise the call is simulated at once.
+  Warm = 64,    ///< The pageable buffer is the one of a recent copy.
 };
 
 struct Request {

@@ -49,10 +49,13 @@ struct Work {
   NodeId src = 0;
   NodeId dst = 0;
   MemoryKind memory = MemoryKind::Pinned;
-  std::uint32_t collective = 0;  ///< From StreamRuntime::add_collective().
-  std::optional<double> gap_s{}; ///< After what it waits for, in place of the device's usual gap.
+  std::uint32_t collective = 0;    ///< From StreamRuntime::add_collective().
+  std::optional<double> gap_s{};   ///< After what it waits for, in place of the device's usual gap.
   std::span<const StepId> after{}; ///< Besides its stream.
-bool is_watched = false; ///< See StreamRuntime::watch().
+  bool is_watched = false;         ///< See StreamRuntime::watch().
+  /// It waits behind other streams' work in its hardware queue. A trace shows such waits by itself.
+  bool shares_a_channel = false;
+  bool loads_code = false; ///< It, and all that follows on the device, waits for what is queued there.
 };
 
 struct Call {
@@ -72,9 +75,9 @@ struct Call {
 struct Step {
   StepKind kind = StepKind::Call;
   bool has_ended = false;
-  bool waited = false;      ///< A call that returned when its cause had ended.
-  std::uint32_t place = 0;  ///< A call's thread; the stream of the others.
-  StepId cause = no_step;   ///< What it waited for last.
+  bool waited = false;     ///< A call that returned when its cause had ended.
+  std::uint32_t place = 0; ///< A call's thread; the stream of the others.
+  StepId cause = no_step;  ///< What it waited for last.
   StepNames names{};
   double ready_s = 0;
   double start_s = 0;
@@ -82,6 +85,7 @@ struct Step {
   std::uint64_t bytes = 0;
   NodeId src = 0; ///< Of a copy.
   NodeId dst = 0;
+  StepId previous = no_step; ///< Of a call: the one after which its thread made it.
 };
 
 } // namespace nodetwin

@@ -36,16 +36,21 @@ StepPath critical_steps(const std::deque<Step>& steps, double makespan_s) {
   };
   Spent between = OnHost;
   std::uint32_t next_name = 0;
-  for (auto id = last == steps.end() ? no_step : static_cast<StepId>(last - steps.begin()); id != no_step; id = steps[id].cause) {
+  bool follows_work = false;
+  for (auto id = last == steps.end() ? no_step : static_cast<StepId>(last - steps.begin()); id != no_step;) {
     const Step& step = steps[id];
     spend(step.end_s, between, next_name);
     const bool is_call = step.kind == StepKind::Call;
-    if (!is_call || !step.waited) {
+    // Work depends on the start of its call, whatever that call then waits for.
+    const bool is_a_wait = is_call && step.waited && !follows_work;
+    if (!is_a_wait) {
       spend(step.ready_s, spent_in(step.kind), step.names.name);
       path.steps.push_back(id);
     }
-    between = is_call && !step.waited ? OnHost : OnLaunches;
+    between = is_call && !is_a_wait ? OnHost : OnLaunches;
     next_name = step.names.name;
+    follows_work = !is_call;
+    id = is_call && !is_a_wait ? step.previous : step.cause;
   }
   spend(0, OnHost, 0);
   return path;
@@ -53,7 +58,8 @@ StepPath critical_steps(const std::deque<Step>& steps, double makespan_s) {
 
 void summarise_path(const StepPath& path, const Names& names, Summary& summary) {
   constexpr std::size_t most_operators = 20;
-  constexpr std::array<std::string_view, spent_names.size()> bounds{"its kernels", "copies", "launches and the other calls", "the host's own time between calls", "collectives"};
+  constexpr std::array<std::string_view, spent_names.size()> bounds{
+      "its kernels", "copies", "launches and the other calls", "the host's own time between calls", "collectives"};
   for (std::size_t part = 0; part < spent_names.size(); ++part)
     if (part != OnCollectives || path.spent_s.at(part) > 0)
       summary.critical_path.push_back({std::string(spent_names.at(part)), path.spent_s.at(part)});
@@ -64,7 +70,9 @@ void summarise_path(const StepPath& path, const Names& names, Summary& summary) 
   summary.operators.resize(std::min(summary.operators.size(), most_operators));
   const auto* const largest = std::ranges::max_element(path.spent_s);
   summary.bound = summary.makespan_s == 0 ? "The run takes no time."
-                                          : fmt::format("The run is bound by {}: {} of its critical path.", bounds.at(largest - path.spent_s.begin()), format_percent(*largest, summary.makespan_s));
+                                          : fmt::format("The run is bound by {}: {} of its critical path.",
+                                                        bounds.at(largest - path.spent_s.begin()),
+                                                        format_percent(*largest, summary.makespan_s));
 }
 
 void summarise_devices(const StreamRuntime& runtime, const Names& names, Summary& summary) {
@@ -107,7 +115,8 @@ Timeline timeline_of_steps(const StreamRuntime& runtime, const Summary& summary,
   for (const std::string& name : runtime.thread_names())
     thread_tracks.push_back(track_for({name, TrackKind::Thread}));
   for (const StreamRuntime::Stream& stream : runtime.streams())
-    stream_tracks.push_back(track_for({runtime.paths().name(runtime.devices()[stream.device].node) + " " + stream.name, TrackKind::Device}));
+    stream_tracks.push_back(track_for(
+        {runtime.paths().name(runtime.devices()[stream.device].node) + " " + stream.name, TrackKind::Device}));
   for (const PathUse& path : summary.paths)
     if (path.transfers > 0)
       track_for(track_of(path, summary));
@@ -116,11 +125,13 @@ Timeline timeline_of_steps(const StreamRuntime& runtime, const Summary& summary,
     TrackId track = step.kind == StepKind::Call ? thread_tracks[step.place] : stream_tracks[step.place];
     if (step.kind == StepKind::Copy)
       track = track_for({runtime.paths().name(step.src) + " to " + runtime.paths().name(step.dst), TrackKind::Path});
-    if (step.kind == StepKind::Marker || step.kind == StepKind::Gate || (step.kind == StepKind::Call && step.names.label == 0))
+    if (step.kind == StepKind::Marker || step.kind == StepKind::Gate ||
+        (step.kind == StepKind::Call && step.names.label == 0))
       track = no_track;
     if (step.cause != no_step)
       timeline.waited_for.items.push_back(step.cause);
-    timeline.add({track, step.names.name != 0 ? step.names.name : step.names.label, timeline.labels.intern(texts.names[step.names.label]), step.names.tags,
+    timeline.add({track, step.names.name != 0 ? step.names.name : step.names.label,
+                  timeline.labels.intern(texts.names[step.names.label]), step.names.tags,
                   std::min(step.ready_s, step.start_s), step.start_s, step.end_s, step.bytes});
   }
   return timeline;
@@ -130,10 +141,14 @@ void advise_program(const Scenario& scenario, const StepPath& path, Summary& sum
   using Figure = Setting::Figure;
   const ProgramOptions& options = scenario.options.program;
   if (summary.pageable_bytes > 0)
-    summary.advice.push_back({"buffers", "buffers", fmt::format("pin the pageable buffers ({} of copies)", format_bytes(summary.pageable_bytes)),
-                              {Setting::chosen(Figure::Buffers, static_cast<std::size_t>(MemoryKind::Pinned))}});
+    summary.advice.push_back(
+        {"buffers",
+         "buffers",
+         fmt::format("pin the pageable buffers ({} of copies)", format_bytes(summary.pageable_bytes)),
+         {Setting::chosen(Figure::Buffers, static_cast<std::size_t>(MemoryKind::Pinned))}});
   if (!options.uses_graphs && summary.tasks > 1)
-    summary.advice.push_back({"graphs", "graphs", "capture the launches in CUDA graphs", {Setting::chosen(Figure::Graphs, 1)}});
+    summary.advice.push_back(
+        {"graphs", "graphs", "capture the launches in CUDA graphs", {Setting::chosen(Figure::Graphs, 1)}});
   if (path.spent_s[OnHost] > 0)
     summary.advice.push_back({"host", "host", "host code twice as fast", {Setting::scaled(Figure::Speed, "host", 2)}});
 }
@@ -147,7 +162,6 @@ void name_straggler(const StreamRuntime& runtime, Summary& summary) {
 }
 
 } // namespace
-
 
 Run result_of(const StreamRuntime& runtime, const Scenario& scenario, const StepTexts& texts, double tail_s) {
   Run run;

@@ -8,14 +8,16 @@
 namespace nodetwin {
 
 StreamRuntime::StreamRuntime(const Platform& platform, Returned returned)
-    : engine_(platform), traffic_(engine_.paths()), collectives_(platform, engine_, traffic_), returned_(std::move(returned)) {}
+    : engine_(platform), traffic_(engine_.paths()), collectives_(platform, engine_, traffic_),
+      returned_(std::move(returned)) {}
 
 std::uint32_t StreamRuntime::add_device(NodeId node, const CallCosts& costs) {
   if (paths().machine_of(node) > 0)
-collectives_.use_every_machine();
-const auto started = [this](std::uint32_t slot) { steps_[pending_[slot].step].start_s = engine_.now(); };
-const auto most_kernels = static_cast<std::size_t>(std::clamp(costs.concurrent_kernels, 1.0, 1024.0));
-  devices_.push_back({node, costs, DeviceRoom(engine_, most_kernels, started, [this](std::uint32_t slot) { end(slot); })});
+    collectives_.use_every_machine();
+  const auto started = [this](std::uint32_t slot) { steps_[pending_[slot].step].start_s = engine_.now(); };
+  const auto most_kernels = static_cast<std::size_t>(std::clamp(costs.concurrent_kernels, 1.0, 1024.0));
+  devices_.push_back(
+      {node, costs, DeviceRoom(engine_, most_kernels, started, [this](std::uint32_t slot) { end(slot); })});
   return static_cast<std::uint32_t>(devices_.size() - 1);
 }
 
@@ -70,7 +72,6 @@ std::uint32_t StreamRuntime::add_step(StepKind kind, std::uint32_t place, const 
   return slots_.emplace_back(slot);
 }
 
-
 void StreamRuntime::note_cause(Step& step, StepId ended) const {
   if (step.cause == no_step || steps_[ended].end_s >= steps_[step.cause].end_s)
     step.cause = ended;
@@ -89,8 +90,10 @@ StepId StreamRuntime::perform(ThreadId thread, const Call& call) {
   const std::uint32_t slot = add_step(StepKind::Call, thread, call.names);
   const StepId id = pending_[slot].step;
   pending_[slot].call = std::exchange(last_calls_[thread], id);
-  if (call.follows != no_step && (pending_[slot].call == no_step || steps_[call.follows].end_s > steps_[pending_[slot].call].end_s))
+  if (call.follows != no_step &&
+      (pending_[slot].call == no_step || steps_[call.follows].end_s > steps_[pending_[slot].call].end_s))
     pending_[slot].call = call.follows;
+  steps_[id].previous = pending_[slot].call;
   pending_[slot].earliest_s = engine_.now() + call.cost_s;
   pending_[slot].delay_s = call.wake_s.value_or(devices_.empty() ? 0 : devices_[call.device].costs.wake_latency_s);
   for (const StepId step : call.waits)
@@ -113,6 +116,28 @@ bool StreamRuntime::holds_thread(const Work& copy, const Call& call) const {
   return to_ram || call.is_synchronous || call.holds_thread.value_or(copy.bytes > inline_bytes);
 }
 
+void StreamRuntime::add_channel_waits(const Work& work) {
+  Stream& stream = streams_[work.stream];
+  Device& device = devices_[stream.device];
+  if (work.loads_code)
+    for (std::vector<StepId>& channel : device.channels)
+      add_device_tails(stream.device, channel);
+  if (!stream.channel)
+    stream.channel = device.channels_dealt++ % device.channels.size();
+  std::vector<StepId>& channel = device.channels.at(*stream.channel);
+  // Work starts no sooner than the work ahead of it in its channel. Of each stream, only the latest step is kept.
+  std::swap(channel, inherited_);
+  channel = tails_;
+  tails_.insert(tails_.end(), inherited_.begin(), inherited_.end());
+  const auto is_over = [&](StepId step) { return step == no_step || steps_[step].has_ended; };
+  for (const StepId step : inherited_)
+    if (!is_over(step) && std::ranges::none_of(channel, [&](StepId own) {
+          return own != no_step && own >= step && steps_[own].place == steps_[step].place;
+        }))
+      channel.push_back(step);
+  std::erase_if(channel, is_over);
+}
+
 void StreamRuntime::enqueue(const Work& work, const Call& call, std::uint32_t call_slot) {
   const std::uint32_t slot = add_step(work.kind, work.stream, work.names);
   const StepId id = pending_[slot].step;
@@ -126,6 +151,7 @@ void StreamRuntime::enqueue(const Work& work, const Call& call, std::uint32_t ca
   Pending& pending = pending_[slot];
   pending.work = work;
   pending.call = pending_[call_slot].step;
+  pending.is_synchronous = call.is_synchronous;
   // The platform's time for a copy runs from the start of the call to the end of the wait for it.
   const bool is_on_the_engine = work.kind == StepKind::Copy && !work.seconds;
   const double flight_s = std::max(0.0, costs.launch_latency_s - costs.launch_call_s);
@@ -135,6 +161,8 @@ void StreamRuntime::enqueue(const Work& work, const Call& call, std::uint32_t ca
 
   tails_.assign(work.after.begin(), work.after.end());
   add_tails(work.stream, tails_);
+  if (work.shares_a_channel)
+    add_channel_waits(work);
   for (const StepId before : tails_)
     wait_for(slot, before);
   stream.tail = id;
@@ -170,7 +198,8 @@ void StreamRuntime::make_ready(std::uint32_t slot) {
   const Step* cause = step.cause == no_step ? nullptr : &steps_[step.cause];
   const bool follows_a_copy = cause != nullptr && cause->kind == StepKind::Copy && cause->src != cause->dst;
   const double delay_s = step.kind == StepKind::Call && follows_a_copy ? 0 : pending.delay_s;
-  const bool is_held = cause != nullptr && cause->end_s + delay_s > pending.earliest_s && (step.kind != StepKind::Call || cause->end_s > step.start_s);
+  const bool is_held = cause != nullptr && cause->end_s + delay_s > pending.earliest_s &&
+                       (step.kind != StepKind::Call || cause->end_s > step.start_s);
   const double time_s = std::max(engine_.now(), is_held ? cause->end_s + delay_s : pending.earliest_s);
   if (!is_held)
     step.cause = pending.call;
@@ -198,13 +227,16 @@ void StreamRuntime::begin(std::uint32_t slot) {
     return join_collective(slot);
   case StepKind::Marker:
     return end(slot);
-  case StepKind::Gate: return watcher_(pending_[slot].step);
+  case StepKind::Gate:
+    return watcher_(pending_[slot].step);
   default:
     devices_[streams_[work.stream].device].room.add({slot, work.room, work.seconds.value_or(0)});
   }
 }
 
-void StreamRuntime::open_gate(StepId gate, double after_s) { engine_.at(engine_.now() + after_s, [this, gate] { end(slots_[gate]); }); }
+void StreamRuntime::open_gate(StepId gate, double after_s) {
+  engine_.at(engine_.now() + after_s, [this, gate] { end(slots_[gate]); });
+}
 
 void StreamRuntime::begin_copy(std::uint32_t slot) {
   const Pending& pending = pending_[slot];
@@ -218,9 +250,17 @@ void StreamRuntime::begin_copy(std::uint32_t slot) {
     end(slot);
   };
   if (work.seconds) {
-    engine_.at(engine_.now() + *work.seconds, [this, done, start_s = engine_.now()] { done({start_s, engine_.now()}); });
+    double start_s = engine_.now();
+    if (work.src == work.dst && is_device(paths().kind(work.src))) {
+      double& end_s = devices_[streams_[work.stream].device].inner_copies_end_s;
+      start_s = std::max(start_s, end_s);
+      end_s = start_s + *work.seconds;
+    }
+    engine_.at(start_s + *work.seconds, [this, done, start_s] { done({start_s, engine_.now()}); });
     return;
   }
+  if (is_pageable(work.memory) && !is_device(paths().kind(work.src)) && !pending.is_synchronous)
+    request.staging_s = engine_.now() - *request.issued_s;
   StepId cause = steps_[pending.step].cause;
   while (steps_[cause].kind == StepKind::Marker || steps_[cause].kind == StepKind::Gate)
     cause = steps_[cause].cause;
@@ -237,7 +277,8 @@ void StreamRuntime::join_collective(std::uint32_t slot) {
   if (--meeting.missing > 0)
     return;
   const StepId last = pending_[slot].step;
-  devices_[streams_[steps_[last].place].device].straggled_s += engine_.now() - steps_[pending_[meeting.arrived.front()].step].start_s;
+  devices_[streams_[steps_[last].place].device].straggled_s +=
+      engine_.now() - steps_[pending_[meeting.arrived.front()].step].start_s;
   for (const std::uint32_t member : meeting.arrived) {
     Step& step = steps_[pending_[member].step];
     step.cause = steps_[last].cause;
@@ -253,9 +294,10 @@ void StreamRuntime::end(std::uint32_t slot) {
   const StepId id = pending_[slot].step;
   steps_[id].has_ended = true;
   steps_[id].end_s = engine_.now();
-if (pending_[slot].work.is_watched)
-watcher_(id);
-  for (std::size_t next = 0; next < pending_[slot].dependents.size(); ++next) { // NOLINT(modernize-loop-convert): pending_ may move.
+  if (pending_[slot].work.is_watched)
+    watcher_(id);
+  for (std::size_t next = 0; next < pending_[slot].dependents.size();
+       ++next) { // NOLINT(modernize-loop-convert): pending_ may move.
     const std::uint32_t waiter = pending_[slot].dependents[next];
     note_cause(steps_[pending_[waiter].step], id);
     release(waiter);

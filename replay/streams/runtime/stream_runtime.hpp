@@ -16,7 +16,11 @@ public:
     DeviceRoom room;
     std::optional<StreamId> legacy{};
     std::vector<StreamId> streams{};
-    double straggled_s = 0; ///< How long other GPUs waited for this one, as the last to join a collective.
+    double straggled_s = 0;        ///< How long other GPUs waited for this one, as the last to join a collective.
+    double inner_copies_end_s = 0; ///< They share the memory's bandwidth, so they take turns.
+    /// Streams are dealt to the device's few hardware queues. For each, what the work at its end waits for.
+    std::array<std::vector<StepId>, 8> channels{};
+    std::size_t channels_dealt = 0;
   };
   struct Stream {
     std::uint32_t device = 0;
@@ -24,6 +28,7 @@ public:
     std::string name{};
     StepId tail = no_step;
     std::deque<StepId> launches{}; ///< The latest ones, which fill its launch queue.
+    std::optional<std::size_t> channel{};
   };
   /// Gets a thread whose call returns at that time, which is now or later.
   using Returned = std::function<void(ThreadId, double)>;
@@ -66,6 +71,8 @@ private:
     StepId step = no_step;
     Work work{};
     StepId call = no_step;
+    bool is_synchronous = false; ///< Of its call.
+
     double earliest_s = 0; ///< For work, when it reaches the device. For a call, when its own cost is paid.
     double delay_s = 0;    ///< From the end of what it waits for to its start, or to a call's return.
     std::uint32_t unmet = 0;
@@ -82,6 +89,7 @@ private:
   void note_cause(Step& step, StepId ended) const;
   void release(std::uint32_t slot);
   void enqueue(const Work& work, const Call& call, std::uint32_t call_slot);
+  void add_channel_waits(const Work& work);
   void make_ready(std::uint32_t slot);
   void begin(std::uint32_t slot);
   void begin_copy(std::uint32_t slot);
@@ -92,7 +100,7 @@ private:
   Traffic traffic_;
   CollectiveRunner collectives_;
   Returned returned_;
-std::function<void(StepId)> watcher_;
+  std::function<void(StepId)> watcher_;
   std::deque<Device> devices_;
   std::vector<Stream> streams_;
   std::vector<std::string> thread_names_;
@@ -104,7 +112,7 @@ std::function<void(StepId)> watcher_;
   std::vector<std::uint32_t> ready_; ///< Those that end() has released and that are not yet handled.
   bool is_releasing_ = false;
   std::vector<StepId> tails_;
-  
+  std::vector<StepId> inherited_;
 };
 
 } // namespace nodetwin

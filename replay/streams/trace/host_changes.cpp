@@ -3,14 +3,14 @@
 namespace nodetwin {
 
 bool GraphRun::holds(double gap_s) const {
-// A longer pause is work of the host's that no graph could hold.
-constexpr double longest_captured_gap_s = 5e-3;
-return is_open_ && gap_s < longest_captured_gap_s;
+  // A longer pause is work of the host's that no graph could hold.
+  constexpr double longest_captured_gap_s = 5e-3;
+  return is_open_ && gap_s < longest_captured_gap_s;
 }
 
 void GraphRun::apply(const CallCosts& costs, std::size_t works, bool waits, double& gap_s, Call& call) {
   const bool continues = holds(gap_s);
-if (continues)
+  if (continues)
     gap_s = 0;
   is_open_ = !waits && !call.is_graph && (continues || works > 0);
   if (!is_open_)
@@ -19,25 +19,23 @@ if (continues)
   call.cost_s = (continues ? 0 : costs.graph_call_s) + static_cast<double>(works) * costs.graph_node_call_s;
 }
 
-void drop_profiler(const Program& program, const ProgramCall& recorded, const CallCosts& costs, double& gap_s, double& cost_s) {
-  // Measured on H100 hosts. Without operators in its trace, PyTorch's profiler still hooks each of them.
-  constexpr double per_operator_s = 2.4e-6;
-  constexpr double per_launch_without_operators_s = 4.5e-6;
+void drop_profiler(const Program& program, const ProgramCall& recorded, const CallCosts& costs, double& gap_s,
+                   double& cost_s) {
+  // Measured on H100 hosts. PyTorch's profiler slows each operator by a part of its time, even one that it does not
+  // record, and the record itself costs a fixed time.
+  constexpr double per_recorded_operator_s = 1.55e-6;
+  constexpr double slowed_part = 0.28;
+  constexpr double most_of_a_gap_s = 8e-6;
+  constexpr double most_of_a_call_s = 3e-6;
   constexpr double per_call_s = 0.3e-6;
-  constexpr double most_of_a_gap = 0.7;
   if (program.profiler == Profiler::None)
     return;
-  const auto works = static_cast<double>(recorded.end_op - recorded.first_op);
-  double added_s = per_call_s;
-  if (program.profiler == Profiler::PyTorch)
-    added_s = program.has_operators ? per_operator_s * recorded.operators_before : per_launch_without_operators_s * std::min(works, 1.0);
-  gap_s -= std::min(added_s, most_of_a_gap * gap_s);
-
-  const double per_launch_s = std::max(0.0, program.recorded.launch_call_s - costs.launch_call_s);
+  gap_s -= std::min(per_recorded_operator_s * recorded.operators_before, gap_s / 2);
+  gap_s -= std::min(slowed_part * gap_s, program.profiler == Profiler::PyTorch ? most_of_a_gap_s : per_call_s);
   if (recorded.kind == ApiKind::GraphLaunch)
-    cost_s = std::min(cost_s, costs.graph_call_s + works * costs.graph_node_call_s);
-  else if (recorded.kind == ApiKind::Launch || recorded.kind == ApiKind::Record || recorded.kind == ApiKind::StreamWait)
-    cost_s -= std::min(per_launch_s, most_of_a_gap * cost_s);
+    cost_s = std::min(cost_s, costs.graph_call_s + (recorded.end_op - recorded.first_op) * costs.graph_node_call_s);
+  else
+    cost_s -= std::min(slowed_part * cost_s, most_of_a_call_s);
 }
 
 CallCosts replay_costs(const Program& program, const ProgramOptions& options, CallCosts costs) {

@@ -3,8 +3,8 @@
 #include <numeric>
 #include <set>
 
-/// Finds what each op and each call waited for. It takes what the trace names. Where that is silent it reads the order of
-/// the calls as programs are usually written, and keeps only what the recorded times allow.
+/// Finds what each op and each call waited for. It takes what the trace names. Where that is silent it reads the order
+/// of the calls as programs are usually written, and keeps only what the recorded times allow.
 
 namespace nodetwin {
 
@@ -21,8 +21,8 @@ using Ops = std::vector<OpIndex>;
 class EdgeFinder {
 public:
   EdgeFinder(const GpuTrace& trace, Program& program)
-      : trace_(trace), program_(program), calls_(program.calls), ops_(program.ops), streams_(program.streams.size()), threads_(program.threads.size()),
-        by_end_(program.ops.size()) {
+      : trace_(trace), program_(program), calls_(program.calls), ops_(program.ops), streams_(program.streams.size()),
+        threads_(program.threads.size()), by_end_(program.ops.size()) {
     for (std::uint32_t stream = 0; stream < streams_.size(); ++stream)
       named_streams_.emplace(program.streams[stream].number, stream);
     std::iota(by_end_.begin(), by_end_.end(), 0);
@@ -48,8 +48,8 @@ public:
 private:
   struct StreamState {
     OpIndex last = no_index;
-    Ops pending{};  ///< What its next op will wait for.
-    Ops recorded{}; ///< Its ops that seem to be followed by an event's record.
+    Ops pending{};                             ///< What its next op will wait for.
+    Ops recorded{};                            ///< Its ops that seem to be followed by an event's record.
     std::map<std::uint32_t, OpIndex> waited{}; ///< By stream: the latest op that this one has waited for.
   };
   struct ThreadState {
@@ -58,7 +58,7 @@ private:
     ApiKind last_kind = ApiKind::Other;
     std::size_t polls = 0;
     std::map<std::uint32_t, OpIndex> waited{};
-    Ops upcoming{};               ///< The first op of each of the next few streams that it uses.
+    Ops upcoming{};                 ///< The first op of each of the next few streams that it uses.
     std::size_t upcoming_until = 0; ///< The place of the first of those launches.
   };
 
@@ -123,12 +123,14 @@ private:
       return event->second;
     const auto record = record_calls_.find(details_.recorded_by);
     if (details_.recorded_on == unnamed || details_.recorded_by == unnamed)
-      return details_.event != unnamed && (!events_.empty() || trace_.profiler == Profiler::None) ? std::optional(Ops{}) : std::nullopt;
+      return details_.event != unnamed && (!events_.empty() || trace_.profiler == Profiler::None) ? std::optional(Ops{})
+                                                                                                  : std::nullopt;
     const auto stream = named_streams_.find(details_.recorded_on);
     if (stream == named_streams_.end() || record == record_calls_.end())
       return Ops{};
     const Ops& on_stream = program_.streams[stream->second].ops;
-    const auto later = std::ranges::lower_bound(on_stream, record->second, {}, [&](OpIndex op) { return ops_[op].call; });
+    const auto later =
+        std::ranges::lower_bound(on_stream, record->second, {}, [&](OpIndex op) { return ops_[op].call; });
     return later == on_stream.begin() ? Ops{} : Ops{*(later - 1)};
   }
 
@@ -176,18 +178,21 @@ private:
     return later == recorded.begin() ? no_index : *(later - 1);
   }
 
-  /// The op of another stream that `waiter` most likely waited for. Right after a record, that may be a stream which the
-  /// thread left some launches ago, as in PyTorch's wait_stream().
+  /// The op of another stream that `waiter` most likely waited for. Right after a record, that may be a stream which
+  /// the thread left some launches ago, as in PyTorch's wait_stream().
   OpIndex guess_source(OpIndex waiter) {
     const std::uint32_t own = ops_[waiter].stream;
     const double time_s = ops_[waiter].start_s + device_slack_s;
     const ThreadState& thread = threads_[call().thread];
-    const bool joins_a_stream = thread.last_kind == ApiKind::Record && thread.last != no_index && ops_[thread.last].stream == own;
+    const bool joins_a_stream =
+        thread.last_kind == ApiKind::Record && thread.last != no_index && ops_[thread.last].stream == own;
     OpIndex best = no_index;
     for (std::uint32_t stream = 0; stream < streams_.size(); ++stream) {
       const OpIndex last = streams_[stream].last;
-      const OpIndex op = joins_a_stream && last != no_index && ops_[last].end_s <= time_s ? last : latest_recorded(stream, time_s);
-      if (stream != own && op != no_index && is_new(streams_[own].waited, stream, op) && (best == no_index || op > best))
+      const OpIndex op =
+          joins_a_stream && last != no_index && ops_[last].end_s <= time_s ? last : latest_recorded(stream, time_s);
+      if (stream != own && op != no_index && is_new(streams_[own].waited, stream, op) &&
+          (best == no_index || op > best))
         best = op;
     }
     return best;
@@ -245,18 +250,26 @@ private:
     const OpIndex cause = last_ended(std::max(ready_s, op.start_s - 2 * prompt_s), op.start_s + device_slack_s, index);
     if (cause == no_index || ops_[cause].stream == op.stream)
       return no_index;
-    const bool follows_a_wait = last_stream_wait_ != no_index && (op.previous == no_index || ops_[op.previous].call < last_stream_wait_);
+    const bool follows_a_wait =
+        last_stream_wait_ != no_index && (op.previous == no_index || ops_[op.previous].call < last_stream_wait_);
     const bool may_have_waited = is_in_graph || (follows_a_wait && events_.empty());
     return may_have_waited || !competes_with(op, ops_[cause]) ? cause : no_index;
+  }
+
+  bool follows_the_legacy_rule(const ProgramOp& op, const ProgramOp& other) const {
+    const auto [least, most] = std::minmax(program_.streams[op.stream].kind, program_.streams[other.stream].kind);
+    return least == StreamKind::Blocking && most == StreamKind::Legacy;
   }
 
   void add_op(OpIndex index) {
     const ProgramOp& op = ops_[index];
     StreamState& stream = streams_[op.stream];
     Ops after = std::exchange(stream.pending, {});
-    std::erase_if(after, [&](OpIndex before) { return ops_[before].end_s > op.start_s + prompt_s || ops_[before].stream == op.stream; });
-    const bool follows_the_legacy_rule = program_.streams[op.stream].kind != StreamKind::NonBlocking && call().kind != ApiKind::GraphLaunch;
-    if (const OpIndex cause = op.gap_s || follows_the_legacy_rule ? no_index : observed_cause(index, after); cause != no_index) {
+    std::erase_if(after, [&](OpIndex before) {
+      return ops_[before].end_s > op.start_s + prompt_s || ops_[before].stream == op.stream;
+    });
+    const OpIndex cause = op.gap_s ? no_index : observed_cause(index, after);
+    if (cause != no_index && !follows_the_legacy_rule(op, ops_[cause])) {
       count("waits between streams, seen in the times");
       stream.waited[ops_[cause].stream] = cause;
       after.push_back(cause);
@@ -284,7 +297,8 @@ private:
     count("waits of the host, inferred");
     ThreadState& thread = threads_[call().thread];
     Ops awaited{waking_op()};
-    const bool was_woken = awaited.front() != no_index && streams_[ops_[awaited.front()].stream].last == awaited.front();
+    const bool was_woken =
+        awaited.front() != no_index && streams_[ops_[awaited.front()].stream].last == awaited.front();
     if (!was_woken)
       awaited.clear();
     if (thread.last != no_index)
@@ -305,7 +319,8 @@ private:
     count("waits of the host, inferred");
     OpIndex awaited = waking_op();
     for (std::uint32_t stream = 0; stream < streams_.size() && waking_op() == no_index; ++stream)
-      if (const OpIndex op = latest_recorded(stream, call().end_s); op != no_index && (awaited == no_index || op > awaited))
+      if (const OpIndex op = latest_recorded(stream, call().end_s);
+          op != no_index && (awaited == no_index || op > awaited))
         awaited = op;
     host_waits({awaited});
   }
@@ -319,7 +334,8 @@ private:
     Ops awaited;
     for (std::uint32_t stream = 0; stream < streams_.size(); ++stream) {
       const std::uint16_t device = program_.streams[stream].device;
-      const bool is_named = details_.device == unnamed || program_.devices.size() == 1 || program_.devices[device].number == details_.device;
+      const bool is_named = details_.device == unnamed || program_.devices.size() == 1 ||
+                            program_.devices[device].number == details_.device;
       if (is_named && !busy.contains(device))
         awaited.push_back(streams_[stream].last);
     }
@@ -354,7 +370,8 @@ private:
 
 } // namespace
 
-
-void infer_edges(const GpuTrace& trace, Program& program) { EdgeFinder(trace, program).find(); }
+void infer_edges(const GpuTrace& trace, Program& program) {
+  EdgeFinder(trace, program).find();
+}
 
 } // namespace nodetwin
