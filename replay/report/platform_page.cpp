@@ -3,7 +3,9 @@
 #include "replay/report/escape.hpp"
 #include "replay/report/page.hpp"
 #include "simplatform/base/units.hpp"
+#include "simplatform/formats/summary.hpp"
 #include "simplatform/model/paths.hpp"
+#include "simplatform/sheets/compose.hpp"
 
 #include <algorithm>
 #include <set>
@@ -127,6 +129,8 @@ void write_platform_page(std::ostream& out, const Calibration& calibration, cons
       {"name", platform.name},
       {"description", platform.description},
       {"date", calibration.measurements ? calibration.measurements->provenance.date : ""},
+      {"cluster", trim(cluster_text(platform))},
+      {"warnings", composed_warnings(platform)},
       {"nodes", page_nodes(platform)},
       {"matrices",
        {{"nodes", matrices.bandwidth_Bps.nodes},

@@ -108,8 +108,8 @@ BOOST_AUTO_TEST_CASE(one_task_of_100000_can_be_found_and_hovered) {
         "(box => { box.value = 't77777'; box.dispatchEvent(new Event('input'));"
         "box.dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'})); })(document.querySelector('#search'))");
     BOOST_TEST(in_view_s(browser) < 0.13);
-    const double row = browser.evaluate("gantt.rows[tasks.worker[77777] + 1].y + 5");
-    browser.hover(at_time(browser, "#tasks", browser.evaluate("(tasks.start[77777] + tasks.end[77777]) / 2"), row));
+    const double row = browser.evaluate("gantt.rowOf(77777).y + 5");
+    browser.hover(at_time(browser, "#tasks", browser.evaluate("(spans.start[77777] + spans.end[77777]) / 2"), row));
     check_text(browser, "#tooltip", {"t77777"});
   });
 }
@@ -122,6 +122,100 @@ BOOST_AUTO_TEST_CASE(a_run_that_takes_no_time_has_a_page) {
     browser.open(round / "run.html");
     check_text(browser, "#kernels", {"(no kernel)"});
     BOOST_TEST(!contains(browser.text("main"), "NaN"));
+  });
+}
+
+void search(Browser& browser, const std::string& text) {
+  browser.evaluate("(box => { box.value = " + Json(text).dump() +
+                   "; box.dispatchEvent(new Event('input')); })(document.querySelector('#search'))");
+}
+
+void press_enter(Browser& browser) {
+  browser.evaluate("document.querySelector('#search').dispatchEvent(new KeyboardEvent('keydown', {key: 'Enter'}))");
+}
+
+BOOST_AUTO_TEST_CASE(search_prefers_the_exact_name_and_the_panel_lists_every_successor) {
+  with_browser([](Browser& browser) {
+    const RoundCase round;
+    Json tasks{{{"id", "t10"}, {"seconds", 1}}, {{"id", "t1"}, {"seconds", 1}}};
+    for (int task = 0; task < 40; ++task)
+      tasks.push_back({{"id", "s" + std::to_string(task)}, {"after", "t1"}, {"seconds", 0.1}});
+    round.write("w.json", Json{{"tasks", tasks}}.dump());
+    round.replay("w.json --report run.html");
+    browser.open(round / "run.html");
+    check_text(browser, ".answer", {"The run is bound by"});
+    search(browser, "t1");
+    press_enter(browser);
+    BOOST_TEST(browser.text("#details strong") == "t1");
+    BOOST_TEST(browser.evaluate("document.querySelectorAll('#details .links button').length") == 40);
+    BOOST_TEST(
+        browser.evaluate(
+            "details.getBoundingClientRect().top >= document.querySelector('#tasks').getBoundingClientRect().bottom") ==
+        true);
+    press_enter(browser);
+    BOOST_TEST(browser.text("#details strong") == "t10");
+    check_text(browser, "#found", {"2 of 2"});
+    browser.click(browser.middle("#close"));
+    BOOST_TEST(browser.text("#details") == "");
+    search(browser, "absent");
+    check_text(browser, "#found", {"no match"});
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_colours_area_is_its_kernels_time) {
+  with_browser([](Browser& browser) {
+    // Each trsm is five times as long as a gemm, and together they take a fifth of the time.
+    const RoundCase round(round_platform(0, 1));
+    Json tasks;
+    for (int task = 0; task < 21'000; ++task)
+      tasks.push_back(
+          {{"id", task}, {"kernel", task % 21 == 0 ? "trsm" : "gemm"}, {"seconds", task % 21 == 0 ? 5 : 1}});
+    round.write("w.json", Json{{"tasks", tasks}}.dump());
+    round.replay("w.json --scheduler eager --report run.html");
+    browser.open(round / "run.html");
+    const double mean_red = browser.evaluate(R"((row => {
+  const pixels = document.querySelector('#tasks').getContext('2d').getImageData(200, row.y, 600, row.height).data;
+  return sum(pixels.filter((_, index) => index % 4 === 0)) / (pixels.length / 4);
+})(gantt.rows[1]))");
+    constexpr double gemm_red = 0x3b;
+    constexpr double trsm_red = 0xed;
+    BOOST_CHECK_CLOSE((mean_red - gemm_red) / (trsm_red - gemm_red), 0.2, 15);
+  });
+}
+
+BOOST_AUTO_TEST_CASE(eight_gpus_show_labelled_copy_rows_evictions_and_every_shared_link) {
+  with_browser([](Browser& browser) {
+    const RoundCase round;
+    round
+        .run(
+            "nodetwin replay h800x8 lu:tiles=10,tile=2048,cuda=0.4ms --set CUDA.memory=128MiB --report run.html --json")
+        .json();
+    browser.open(round / "run.html");
+    check_text(browser, "#timeline", {"the busiest 12 of", "evictions"});
+    BOOST_TEST(browser.evaluate("document.querySelector('#copies').clientHeight") >= 12 * 20);
+    BOOST_TEST(browser.evaluate("gantt.memoryRows().at(-1).top") == 128 * MiB);
+    round.run("nodetwin show h800x8 --report p.html --json").json();
+    browser.open(round / "p.html");
+    check_text(browser, "#shared", {"Share:downloads", "Share:CUDA7:out"});
+  });
+}
+
+BOOST_AUTO_TEST_CASE(a_trace_shows_both_timelines_and_a_sweep_its_ranking) {
+  with_browser([](Browser& browser) {
+    const RoundCase round;
+    round
+        .run("nodetwin replay h100 '" + source_dir().string() +
+             "/examples/inference.json.gz' --explain --report run.html --json")
+        .json();
+    browser.open(round / "run.html");
+    check_text(browser, "main", {"Simulated", "As recorded", "Real span", "aten::", "pin the"});
+    round
+        .run("nodetwin sweep m.xml upload.json --set RAM-CUDA0.bandwidth=1x,2x --scheduler eager,dmda --report s.html "
+             "--json")
+        .json();
+    browser.open(round / "s.html");
+    check_text(browser, "#ranking", {"RAM-CUDA0.bandwidth=2x", "51.01 ms", "101 ms (+98.0%)"});
+    BOOST_TEST(browser.evaluate("document.querySelectorAll('svg.chart circle').length") == 8);
   });
 }
 

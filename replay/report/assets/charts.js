@@ -15,14 +15,23 @@ function logScale(values, base, label) {
   return { part: (value) => (log(value) - low) / (high - low), ticks, label };
 }
 
+/** Equal steps, in the order given. */
+function choiceScale(values) {
+  return { part: (value) => (values.indexOf(value) + 0.5) / values.length, ticks: values, label: (value) => shortened(value, 16) };
+}
+
 /** `marks` gets the functions from values to positions, and gives the SVG elements. */
 function chart(xScale, yScale, xTitle, marks) {
-  const [width, height, left, right, top, bottom] = [620, 320, 68, 600, 10, 276];
+  // On a narrow screen the chart is laid out narrower, so that its text keeps its size.
+  const width = clamp(innerWidth - 60, 280, 620);
+  const [height, left, right, top, bottom] = [320, 68, width - 20, 10, 276];
+  const labelWidth = 12 + 6.5 * largest(xScale.ticks.map((tick) => xScale.label(tick).length));
+  const stride = Math.ceil((xScale.ticks.length * labelWidth) / (right - left + labelWidth / 2));
   const x = (value) => left + xScale.part(value) * (right - left);
   const y = (value) => bottom - clamp(yScale.part(value), 0, 1) * (bottom - top);
   const text = (atX, atY, anchor, content) => svg("text", { x: atX, y: atY, "text-anchor": anchor, class: "muted" }, content);
   return svg("svg", { class: "chart", viewBox: `0 0 ${width} ${height}` },
-    xScale.ticks.map((tick) =>
+    xScale.ticks.filter((_, index) => index % stride === 0).map((tick) =>
       [svg("path", { class: "grid", d: `M${x(tick)},${top}V${bottom}` }), text(x(tick), bottom + 17, "middle", xScale.label(tick))]),
     yScale.ticks.map((tick) =>
       [svg("path", { class: "grid", d: `M${left},${y(tick)}H${right}` }), text(left - 7, y(tick) + 4, "end", yScale.label(tick))]),

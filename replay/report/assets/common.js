@@ -1,5 +1,5 @@
 "use strict";
-// What both pages use. Users' text only ever becomes text nodes, never markup.
+// What all pages use. Users' text only ever becomes text nodes, never markup.
 
 const data = JSON.parse(document.getElementById("data").textContent);
 const palette = ["#3b73d1", "#ed8c24", "#299e78", "#9466cc", "#d96b9e", "#40b3cc", "#b8a82e", "#947057", "#6f7fa3", "#7fb24a"];
@@ -34,6 +34,7 @@ const rate = (value) => withUnit(value, 1000, ["B/s", "kB/s", "MB/s", "GB/s", "T
 const percent = (part, whole = 1) => `${(whole > 0 ? (100 * part) / whole : 0).toFixed(1)}%`;
 const signedPercent = (part) => (part >= 0 ? "+" : "") + percent(part);
 const count = (value) => value.toLocaleString("en");
+const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 
 /** Round values from `low` to `high`, at most about `wanted` of them. */
 function roundTicks(low, high, wanted) {
@@ -78,6 +79,20 @@ const table = (header, rows) =>
   html("div", { class: "scroll" }, html("table", {},
     html("tr", {}, header.map((name) => html("th", {}, name))),
     rows.map((row) => html("tr", {}, row.map((cell) => html("td", {}, cell))))));
+
+/** Rows are [label, parts, text]; a part is [name, seconds, colour]. */
+const stackedBars = (rows, whole) =>
+  html("div", { class: "bars" }, rows.map(([label, parts, text]) => [
+    html("span", {}, label),
+    html("div", { class: "bar", ...hovering(() => facts(label, parts.map(([name, value]) => [name, `${seconds(value)} (${percent(value, whole)})`]))) },
+      parts.map(([, value, colour]) => html("i", { style: `width: ${whole > 0 ? (100 * value) / whole : 0}%; background: ${colour}` }))),
+    html("span", {}, text),
+  ]));
+
+/** An answer, with what it rests on and the reasons to doubt it. */
+const answerCard = (answer, notes, warnings) =>
+  html("section", { class: "card answer" }, html("h2", {}, answer), notes.map((note) => html("p", { class: "muted" }, note)),
+    warnings.map((warning) => html("p", {}, html("strong", { class: "alert" }, "Warning: "), warning)));
 
 function showPage(kind, title, subtitle, ...sections) {
   document.title = `${title} · nodetwin`;

@@ -1,144 +1,119 @@
-// The run's timeline: tasks, copies, link use and memory, with a task's details.
+// The run's timeline: work, calls, copies, link use and memory.
 
-const { summary, tasks, copies } = data;
-const causeColours = ["#c9503c", "#5d8aa8", "#8b7bb8", "#299e78"];
-const accessModes = ["reads", "writes", "updates", "commutes", "reduces", "scratch"];
+const mostCopyRows = 12;
 
-/** The kernels that ran, longest first; colours go in that order. */
-const kernelUse = (() => {
-  const kernels = data.kernels.map((name, index) => ({ index, name: name || "(no kernel)", tasks: 0, busy: 0 }));
-  tasks.kernel.forEach((kernel, task) => {
-    if (tasks.worker[task] < 0) return;
-    kernels[kernel].tasks += 1;
-    kernels[kernel].busy += tasks.end[task] - tasks.start[task];
+function rowsOfKind(...kinds) {
+  return lanes.flatMap(({ name, track, items }, lane) => {
+    const { kind } = tracks[track];
+    return kinds.includes(kind) && items.length > 0 ? [{ name, items, lane, weight: kind === "core" ? 1 : 1.6 }] : [];
   });
-  return kernels.filter((kernel) => kernel.tasks > 0).sort((a, b) => b.busy - a.busy);
-})();
-const kernelColours = [];
-kernelUse.forEach((kernel, rank) => (kernelColours[kernel.index] = colourOf(rank)));
-
-const onCriticalPath = new Set(data.critical.tasks);
-
-function taskFacts(task) {
-  const used = accessModes.map((name, mode) => {
-    const ids = tasks.accesses[task].filter((access) => access % 8 === mode).map((access) => Math.floor(access / 8));
-    const names = ids.slice(0, 4).map((id) => data.dataNames[id]).join(", ") + (ids.length > 4 ? ", …" : "");
-    return [name, ids.length > 0 && `${names} (${bytes(sum(ids.map((id) => data.dataBytes[id])))})`];
-  });
-  return facts(tasks.name[task], [
-    ["kernel", data.kernels[tasks.kernel[task]]],
-    ["worker", summary.workers[tasks.worker[task]]?.name ?? "none: a copy or a synchronisation"],
-    ["duration", seconds(tasks.end[task] - tasks.start[task])],
-    ["ran", `${seconds(tasks.start[task], 7)} to ${seconds(tasks.end[task], 7)}`],
-    ["ready for", tasks.start[task] > tasks.ready[task] && `${seconds(tasks.start[task] - tasks.ready[task])} before it started`],
-    ...used,
-    ["critical path", onCriticalPath.has(task) && "yes"],
-  ]);
 }
 
 class Gantt {
   constructor() {
-    this.timeline = new Timeline(summary.makespan_s, (task) => this.select(task));
+    this.timeline = new Timeline(Math.max(summary.makespan_s, summary.real_span_s ?? 0), (span) => this.select(span));
     this.details = html("div", { id: "details", hidden: "" });
+    this.status = html("span", { id: "found", class: "muted", role: "status" });
     this.marksPath = false;
     this.matches = null;
-    this.rows = [{ name: "critical path", items: data.critical.tasks, weight: 1.4, filled: 0.6 }].concat(
-      summary.workers.map(({ name, kind }, worker) => ({ name, items: data.workerTasks[worker], weight: kind === "CPU" ? 1 : 1.6 })));
-    this.busyRows = this.rows.filter((row, index) => index === 0 || row.items.length > 0);
-    this.copyBars = {
-      ...copies,
-      size: (copy) => data.dataBytes[copies.data[copy]],
-      colour: (copy) => causeColours[copies.cause[copy]],
-      text: (copy) => data.dataNames[copies.data[copy]],
-      describe: (copy, row) => ({ tooltip: () => this.copyFacts(copy, row) }),
+    this.rows = [{ name: "critical path", items: data.critical.spans, weight: 1.4, filled: 0.6 }, ...rowsOfKind("thread", "device", "core")];
+    this.rowOfLane = new Map(this.rows.map((row) => [row.lane, row]));
+    this.bars = {
+      start: spans.start,
+      end: spans.end,
+      size: (span) => spans.bytes[span],
+      colour: (span) => this.colourOf(span),
+      text: nameOf,
+      describe: (span) => ({ span, tooltip: () => spanFacts(span) }),
     };
   }
 
-  copyFacts(copy, row) {
-    const duration = copies.end[copy] - copies.start[copy];
-    const size = this.copyBars.size(copy);
-    return facts(this.copyBars.text(copy), [
-      [data.causes[copies.cause[copy]], row.name],
-      ["size", bytes(size)],
-      ["duration", seconds(duration) + (duration > 0 ? ` (${rate(size / duration)})` : "")],
-      ["ran", `${seconds(copies.start[copy], 7)} to ${seconds(copies.end[copy], 7)}`],
-    ]);
+  colourOf(span) {
+    const dimmed = (this.matches && !this.matches.has(span)) || (this.marksPath && !onCriticalPath.has(span));
+    return dimmed ? this.timeline.colours.line : labelColours[spans.label[span]];
   }
 
-  taskColour(task) {
-    const dimmed = (this.matches && !this.matches.has(task)) || (this.marksPath && !onCriticalPath.has(task));
-    if (dimmed) return this.timeline.colours.line;
-    return tasks.worker[task] < 0 ? causeColours[3] : kernelColours[tasks.kernel[task]];
-  }
+  rowOf(span) { return this.rowOfLane.get(laneOf[span]) ?? (onCriticalPath.has(span) ? this.rows[0] : undefined); }
 
-  /** Lines from the end of each first task to the start of its second. */
+  /** Lines from the end of each first span to the start of its second. */
   drawEdges(context, edges, colour) {
-    const middle = (task) => this.rows[tasks.worker[task] + 1].y + this.rows[tasks.worker[task] + 1].height / 2;
+    const middle = (span) => this.rowOf(span).y + this.rowOf(span).height / 2;
     context.beginPath();
     for (const [before, after] of edges) {
-      if (tasks.start[after] < this.timeline.from || tasks.end[before] > this.timeline.to) continue;
-      context.moveTo(this.timeline.x(tasks.end[before]), middle(before));
-      context.lineTo(this.timeline.x(tasks.start[after]), middle(after));
+      const isInView = spans.start[after] >= this.timeline.from && spans.end[before] <= this.timeline.to;
+      if (!isInView || !this.rowOf(before) || !this.rowOf(after)) continue;
+      context.moveTo(this.timeline.x(spans.end[before]), middle(before));
+      context.lineTo(this.timeline.x(spans.start[after]), middle(after));
     }
     context.strokeStyle = colour;
     context.stroke();
   }
 
   drawOverlay(context, timeline) {
-    const bottom = this.busyRows.at(-1).y + this.busyRows.at(-1).height;
+    const bottom = this.rows.at(-1).y + this.rows.at(-1).height;
     context.beginPath();
     context.rect(timeline.left, 0, timeline.plotWidth, bottom + 2);
     context.clip();
     context.fillStyle = timeline.colours.text;
-    for (let y = 0; y < bottom; y += 7) context.fillRect(Math.round(timeline.x(summary.lower_bound_s)), y, 1, 4);
-    const path = data.critical.tasks;
-    if (this.marksPath) this.drawEdges(context, path.slice(1).map((task, index) => [path[index], task]), timeline.colours.alert);
-    if (this.selected === undefined) return;
+    for (let y = 0; y < bottom && !isProgram; y += 7) context.fillRect(Math.round(timeline.x(summary.lower_bound_s)), y, 1, 4);
+    const path = data.critical.spans;
+    if (this.marksPath) this.drawEdges(context, path.slice(1).map((span, index) => [path[index], span]), timeline.colours.alert);
+    const row = this.selected !== undefined && this.rowOf(this.selected);
+    if (!row) return;
     this.drawEdges(context, this.edges, timeline.colours.text);
-    const row = this.rows[tasks.worker[this.selected] + 1];
-    const x = timeline.x(tasks.start[this.selected]);
+    const x = timeline.x(spans.start[this.selected]);
     context.lineWidth = 2;
-    context.strokeRect(x, row.y, timeline.x(tasks.end[this.selected]) - x, row.height);
+    context.strokeRect(x, row.y, timeline.x(spans.end[this.selected]) - x, row.height);
   }
 
-  select(task) {
-    this.selected = task;
-    this.details.hidden = task === undefined;
+  select(span) {
+    const mostEdges = 200;
+    this.selected = span;
+    this.details.hidden = span === undefined;
     this.timeline.redraw();
-    if (task === undefined) return;
-    const before = tasks.after[task];
-    const next = tasks.after.flatMap((others, other) => (others.includes(task) ? [other] : []));
-    const drawn = (others) => others.filter((other) => tasks.worker[other] >= 0 || onCriticalPath.has(other)).slice(0, 200);
-    this.edges = [...drawn(before).map((other) => [other, task]), ...drawn(next).map((other) => [task, other])];
-    const links = (title, others) =>
-      html("div", {}, html("h3", {}, `${title} ${count(others.length)}`),
-        others.slice(0, 12).map((other) => html("button", { click: () => this.goTo(other) }, tasks.name[other])));
-    this.details.replaceChildren(taskFacts(task), links("Predecessors:", before), links("Successors:", next));
+    if (span === undefined) return;
+    const [before, next] = [spans.after[span], successorsOf(span)];
+    this.edges = [...before.slice(0, mostEdges).map((other) => [other, span]), ...next.slice(0, mostEdges).map((other) => [span, other])];
+    const goTo = (other) => this.goTo(other);
+    this.details.replaceChildren(spanFacts(span), spanLinks("Predecessors", before, goTo), spanLinks("Successors", next, goTo),
+      html("button", { id: "close", "aria-label": "Close", click: () => this.select() }, "×"));
   }
 
-  goTo(task) {
-    const { from, to, span } = this.timeline;
-    const length = Math.min(to - from, (tasks.end[task] - tasks.start[task]) * 40 || span);
-    this.timeline.show((tasks.start[task] + tasks.end[task] - length) / 2, length);
-    this.select(task);
+  goTo(span) {
+    const { from, to } = this.timeline;
+    const length = Math.min(to - from, (spans.end[span] - spans.start[span]) * 40 || this.timeline.span);
+    this.timeline.show((spans.start[span] + spans.end[span] - length) / 2, length);
+    this.select(span);
   }
 
   search(text) {
-    const has = (name) => name.toLowerCase().includes(text.toLowerCase());
-    const kernels = data.kernels.map(has);
-    this.matches = text ? new Set(tasks.name.flatMap((name, task) => (kernels[tasks.kernel[task]] || has(name) ? [task] : []))) : null;
+    this.found = text.trim() ? findSpans(text) : null;
+    this.matches = this.found && new Set(this.found);
+    this.place = undefined;
+    const told = this.found?.length > 0 ? `${count(this.found.length)} found; Enter goes to the next` : "no match";
+    this.status.textContent = this.found ? told : "";
     this.timeline.redraw();
+  }
+
+  nextMatch(step) {
+    const total = this.found?.length;
+    if (!total) return;
+    this.place = this.place === undefined ? 0 : (this.place + step + total) % total;
+    this.status.textContent = `${count(this.place + 1)} of ${count(total)}`;
+    this.goTo(this.found[this.place]);
   }
 
   toolbar() {
     const button = (id, text, click) => html("button", { id, click }, text);
+    const prompt = isProgram ? "Find a kernel or operator" : "Find a task or kernel";
     return html("div", { class: "toolbar" },
       html("h2", {}, "Timeline"),
-      html("p", { class: "note" }, "Wheel to zoom, drag to pan, click a task."),
+      html("p", { class: "note" }, "Wheel to zoom, drag to pan, click a bar."),
+      this.status,
       html("input", {
-        id: "search", type: "search", placeholder: "Find a task or kernel", "aria-label": "Find a task or kernel",
+        id: "search", type: "search", placeholder: prompt, "aria-label": prompt,
         input: (event) => this.search(event.target.value),
-        keydown: (event) => event.key === "Enter" && this.matches?.size && this.goTo(this.matches.values().next().value),
+        keydown: (event) => event.key === "Enter" && this.nextMatch(event.shiftKey ? -1 : 1),
       }),
       button("mark-path", "Critical path", (event) => {
         event.target.setAttribute("aria-pressed", (this.marksPath = !this.marksPath));
@@ -149,57 +124,71 @@ class Gantt {
       button("zoom-reset", "Whole run", () => this.timeline.show(0, this.timeline.span)));
   }
 
-  taskPanel() {
-    return barPanel("tasks", this.busyRows, {
-      ...tasks,
-      colour: (task) => this.taskColour(task),
-      text: (task) => tasks.name[task],
-      describe: (task) => ({ task, tooltip: () => taskFacts(task) }),
-    }, 360, (context, timeline) => this.drawOverlay(context, timeline));
+  section(title, aside, panel) {
+    return [html("div", { class: "heading" }, html("h3", {}, title), aside), this.timeline.add(panel)];
+  }
+
+  /** Every row keeps its label; where they are many, a menu picks those to show. */
+  copiesSection() {
+    const all = rowsOfKind("path");
+    if (all.length === 0) return false;
+    const moved = (row) => sum(row.items.map(this.bars.size));
+    const busiest = new Set(all.map((row) => [moved(row), row]).sort(([a], [b]) => b - a).slice(0, mostCopyRows).map(([, row]) => row));
+    const ends = (row) => tracks[lanes[row.lane].track].name.split(" to ");
+    const choices = new Map([
+      [`the busiest ${mostCopyRows} of ${all.length} rows`, (row) => busiest.has(row)],
+      ...[...new Set(all.flatMap(ends))].map((node) => [`to or from ${node}`, (row) => ends(row).includes(node)]),
+      ["all", () => true],
+    ]);
+    const panelFor = (shows) => barPanel("copies", all.filter(shows).map((row) => ({ ...row, weight: 1 })), this.bars, Infinity);
+    const panel = panelFor((row) => busiest.has(row));
+    const menu = html("select", {
+      id: "copy-rows", "aria-label": "Rows of copies",
+      change: () => this.timeline.replace(panel, panelFor(choices.get(menu.value))),
+    }, [...choices.keys()].map((name) => html("option", {}, name)));
+    const kinds = new Set(all.flatMap((row) => row.items.map((span) => spans.label[span])));
+    return this.section("Copies", [legend([...kinds].map((kind) => [labels[kind], labelColours[kind]])), all.length > mostCopyRows && menu], panel);
   }
 
   linkRows() {
-    const load = (link) => link.bytes / link.bandwidth_Bps;
-    return summary.links.map((link, index) => ({ ...link, lanes: data.linkLanes[index].map((lane) => data.lanes[lane]) }))
-      .sort((a, b) => load(b) - load(a)).slice(0, 6)
-      .map((link) => ({
-        name: link.name,
-        top: link.bandwidth_Bps,
-        note: `0 to ${rate(link.bandwidth_Bps)}`,
-        sample: (timeline) => sampleRates(timeline, link.lanes, this.copyBars),
-        describe: (value) => [["rate", rate(value)], ["of capacity", percent(value, link.bandwidth_Bps)]],
-      }));
+    const crossing = (link) => lanes.filter((lane) => tracks[lane.track].links.includes(link.name));
+    return summary.links.filter((link) => crossing(link).length > 0).sort((a, b) => b.use - a.use).slice(0, 6).map((link) => ({
+      name: link.name,
+      top: link.bandwidth_Bps,
+      note: `0 to ${rate(link.bandwidth_Bps)}`,
+      sample: (timeline) => sampleRates(timeline, crossing(link), this.bars),
+      describe: (value) => [["rate", rate(value)], ["of capacity", percent(value, link.bandwidth_Bps)]],
+    }));
   }
 
   memoryRows() {
-    return summary.nodes.map((node, index) => {
-      const nearlyFull = node.capacity_bytes > 0 && node.peak_bytes > node.capacity_bytes / 2;
-      const top = nearlyFull ? Math.max(node.capacity_bytes, node.peak_bytes) : node.peak_bytes;
+    return data.memory.filter((node) => largest(node.bytes) > 0).map(({ name, capacity, evictions, time, bytes: levels }) => {
+      const peak = largest(levels);
       return {
-        name: node.name,
-        top,
-        note: `0 to ${top === node.capacity_bytes ? "all " : ""}${bytes(top)}`,
-        sample: (timeline) => sampleLevels(timeline, data.memory[index].time, data.memory[index].bytes),
-        describe: (value) => [["in use", bytes(value)], ["capacity", node.capacity_bytes > 0 && bytes(node.capacity_bytes)]],
+        name,
+        top: Math.max(capacity, peak),
+        note: capacity > 0 ? `${bytes(peak)} of ${bytes(capacity)}` : `peak ${bytes(peak)}, no limit`,
+        marks: evictions,
+        sample: (timeline) => sampleLevels(timeline, time, levels),
+        describe: (value) => [["in use", bytes(value)], ["capacity", capacity > 0 && bytes(capacity)], ["evictions in all", count(evictions.length)]],
       };
-    }).filter((row) => row.top > 0);
+    });
   }
 
   card() {
-    const section = (title, entries, panel) =>
-      [html("div", { class: "heading" }, html("h3", {}, title), legend(entries)), this.timeline.add(panel)];
-    const causes = [...new Set(copies.cause)].sort().map((cause) => [data.causes[cause], causeColours[cause]]);
-    const unused = this.rows.length - this.busyRows.length;
-    const [links, nodes] = [this.linkRows(), this.memoryRows()];
+    const unused = tracks.filter(({ kind }) => kind === "core" || kind === "device").length - new Set(rowsOfKind("device", "core").map((row) => lanes[row.lane].track)).size;
+    const workTitle = isProgram ? "Simulated" : `Workers${unused > 0 ? ` (${count(unused)} more ran nothing)` : ""}`;
+    const kernels = summary.kernels.slice(0, isProgram ? 5 : 10).map(({ name }) => [shortened(name || "(no kernel)", 32), colourOfLabel(name)]);
+    const [recorded, links, nodes] = [rowsOfKind("recorded"), this.linkRows(), this.memoryRows()];
+    const evictions = sum(nodes.map((node) => node.marks.length));
     return html("section", { class: "card", id: "timeline" },
       this.toolbar(),
-      this.timeline.add(axisPanel(summary.lower_bound_s)),
-      section(unused > 0 ? `Workers (${count(unused)} more ran nothing)` : "Workers",
-        kernelUse.slice(0, palette.length).map(({ name, index }) => [name, kernelColours[index]]), this.taskPanel()),
-      data.lanes.length > 0 && section("Copies", causes, barPanel("copies", data.lanes, this.copyBars, 260)),
-      links.length > 0 &&
-        section(links.length < summary.links.length ? "Use of the busiest links" : "Link use", [], levelPanel("links", links, "#5d8aa8")),
-      nodes.length > 0 && section("Memory", [], levelPanel("memory", nodes, "#6dbb9f")),
-      this.details);
+      this.timeline.add(axisPanel(isProgram ? 0 : summary.lower_bound_s)),
+      this.section(workTitle, legend(kernels), barPanel("tasks", this.rows, this.bars, 360, (context, timeline) => this.drawOverlay(context, timeline))),
+      this.details,
+      this.copiesSection(),
+      recorded.length > 0 && this.section("As recorded", false, barPanel("recorded", recorded, this.bars, 240)),
+      links.length > 0 && this.section(links.length < summary.links.length ? "Use of the busiest links" : "Link use", false, levelPanel("links", links, "#5d8aa8")),
+      nodes.length > 0 && this.section("Memory", evictions > 0 && legend([[`${count(evictions)} evictions`, "var(--alert)"]]), levelPanel("memory", nodes, "#6dbb9f")));
   }
 }

@@ -5,6 +5,8 @@ const machineLevel = 92;
 const pathsByEnds = new Map(data.paths.map((path) => [`${path.src} ${path.dst}`, path]));
 const pathBetween = (src, dst) => pathsByEnds.get(`${src} ${dst}`);
 const gpus = data.nodes.filter((node) => node.kind !== "RAM" && !node.same_as);
+const pathsOver = data.links.map(() => []);
+for (const path of data.paths) for (const link of new Set(path.links)) pathsOver[link].push(path);
 
 /** Tree nodes are {node or link, children}. A link that more GPUs share stands nearer the root. */
 function machineTrees() {
@@ -16,7 +18,7 @@ function machineTrees() {
     const root = {node : ram, children : []};
     for (const gpu of gpus.filter((node) => node.near === ram.name)) {
       const shared =
-          uploadLinks(gpu).filter((link) => sharers.get(link) > 1 || data.links[link].name.startsWith("Share"));
+          uploadLinks(gpu).filter((link) => sharers.get(link) > 1 || pathsOver[link].length > 1);
       let parent = root;
       for (const link of shared.sort((a, b) => sharers.get(b) - sharers.get(a))) {
         if (!parent.children.some((child) => child.link === link))
@@ -46,7 +48,6 @@ function placeTrees(trees) {
   return placed;
 }
 
-const shortened = (text, length) => (text.length > length ? `${text.slice(0, length - 1)}…` : text);
 const centred = (x, y, text, attributes = {}) => svg("text", {x, y, "text-anchor" : "middle", ...attributes}, text);
 const pathFacts = (one, other) =>
     facts(`${one} and ${other}`,
@@ -119,6 +120,14 @@ function drawPeers(placed) {
   });
 }
 
+/** The tree shows only the links that uploads cross. */
+function sharedLinksTable() {
+  const ends = (paths, end) => shortened([...new Set(paths.map((path) => path[end]))].join(" "), 70);
+  const rows = data.links.flatMap(({ name, bandwidth, origin }, link) =>
+    (pathsOver[link].length > 1 ? [[name, rate(bandwidth), ends(pathsOver[link], "src"), ends(pathsOver[link], "dst"), origin]] : []));
+  return rows.length > 1 && html("div", { id: "shared", class: "whole" }, table(["shared link", "bandwidth", "from", "to", "origin"], rows));
+}
+
 function machineCard() {
   const trees = machineTrees();
   const placed = placeTrees(trees);
@@ -126,19 +135,13 @@ function machineCard() {
   const width = largest(placed.map((tree) => tree.x)) + machinePitch / 2;
   const height = largest(placed.map((tree) => tree.y)) + 40 + (peers.length > 0 ? 2 * Math.sqrt(width) : 0);
   const joined = trees.slice(1).map((tree, index) => svg("path", {
-                                      class : "wire",
-                                      "stroke-width" : 2,
-                                      d : `M${trees[index].x},40H${tree.x}`,
-                                      ...hovering(() => pathFacts(trees[index].node.name, tree.node.name)),
-                                    }));
-  return card("machine", "The machine",
-              `Bandwidths of large pinned copies.${
-                  peers.length > 0 ? " Arcs are direct copies between GPUs, thicker where faster." : ""}`,
-              html("div", {style : "overflow-x: auto"},
-                   svg("svg", {
-                     viewBox : `0 0 ${width} ${height}`,
-                     style : `width: 100%; max-width: ${width}px; min-width: ${0.7 * width}px`
-                   },
-                       joined, peers, placed.map((tree) => tree.children.map((child) => drawWire(tree, child))),
-                       placed.map((tree) => (tree.node ? drawNode(tree) : drawSharedLink(tree))))));
+    class: "wire", "stroke-width": 2, d: `M${trees[index].x},40H${tree.x}`,
+    ...hovering(() => pathFacts(trees[index].node.name, tree.node.name)),
+  }));
+  const drawing = svg("svg", { viewBox: `0 0 ${width} ${height}`, style: `width: 100%; max-width: ${width}px; min-width: ${0.85 * width}px` },
+    joined, peers, placed.map((tree) => tree.children.map((child) => drawWire(tree, child))),
+    placed.map((tree) => (tree.node ? drawNode(tree) : drawSharedLink(tree))));
+  const arcs = peers.length > 0 ? " Arcs are direct copies between GPUs, thicker where faster." : "";
+  return card("machine", data.cluster ? "Each machine" : "The machine", `Bandwidths of large pinned copies.${arcs}`,
+    html("div", { style: "overflow-x: auto" }, drawing), sharedLinksTable());
 }

@@ -11,39 +11,42 @@ function firstWhere(length, isPast) {
   return low;
 }
 
-/** Draws a row's visible bars. Those thinner than a pixel share one, as strong as they cover it. */
+/** Draws a row's visible bars. Thin ones share a pixel's height, so that each colour's area is its time. */
 function drawBars(context, timeline, { start, end, colour, text }, items, y, height) {
-  let pixel = -1, covered = 0, widest = 0, pixelColour = "";
+  const thin = 4;
+  const shares = new Map();
+  let pixel = -1;
   const flush = () => {
-    if (pixel < 0) return;
+    const covered = sum([...shares.values()]);
     context.globalAlpha = clamp(covered, 0.3, 1);
-    context.fillStyle = pixelColour;
-    context.fillRect(pixel, y, 1, height);
+    let top = y;
+    for (const [fill, share] of [...shares].sort()) {
+      context.fillStyle = fill;
+      context.fillRect(pixel, top, 1, (height * share) / covered);
+      top += (height * share) / covered;
+    }
     context.globalAlpha = 1;
-    pixel = -1;
-    covered = widest = 0;
+    shares.clear();
   };
-  const cover = (at, width, item) => {
-    if (at !== pixel) flush();
-    pixel = at;
-    covered += width;
-    if (width >= widest) [widest, pixelColour] = [width, colour(item)];
+  const cover = (from, to, fill) => {
+    for (let at = Math.floor(from); at <= to; ++at) {
+      if (at !== pixel) flush();
+      pixel = at;
+      shares.set(fill, (shares.get(fill) ?? 1e-9) + Math.min(to, at + 1) - Math.max(from, at));
+    }
   };
   let place = firstWhere(items.length, (index) => end[items[index]] >= timeline.from);
   for (; place < items.length && start[items[place]] <= timeline.to; ++place) {
     const item = items[place];
     const x = timeline.x(Math.max(start[item], timeline.from));
     const width = timeline.x(Math.min(end[item], timeline.to)) - x;
-    if (width < 1) {
-      const first = Math.min(width, Math.floor(x) + 1 - x);
-      cover(Math.floor(x), first, item);
-      if (first < width) cover(Math.floor(x) + 1, width - first, item);
+    if (width < thin) {
+      cover(x, x + width, colour(item));
       continue;
     }
     flush();
     context.fillStyle = colour(item);
-    if (width > 5) context.fillRect(x, y, width - 0.8, height);
-    else context.fillRect(Math.round(x), y, Math.round(x + width) - Math.round(x), height);
+    context.fillRect(x, y, width > 3 * thin ? width - 0.8 : width, height);
     if (width > 36 && height >= 11 && context.measureText(text(item)).width < width - 8) {
       context.fillStyle = "#fff";
       context.fillText(text(item), x + 4, y + height / 2 + 0.5);
@@ -90,9 +93,9 @@ function barPanel(id, rows, bars, room, overlay) {
   };
 }
 
-/** Rows are {name, top, note, sample(timeline), describe(value)}; sample() gives a value for each pixel. */
+/** Rows are {name, top, note, marks, sample(timeline), describe(value)}; sample() gives a value for each pixel, and marks are times. */
 function levelPanel(id, rows, colour) {
-  const pitch = rows.length > 12 ? 14 : rows.length > 6 ? 20 : 34;
+  const pitch = rows.length > 12 ? 14 : 34;
   return {
     id,
     height: rows.length * pitch,
@@ -108,6 +111,9 @@ function levelPanel(id, rows, colour) {
           const level = Math.min(1, value / row.top) * height;
           if (level > 0.02) context.fillRect(timeline.left + pixel, y + height - level, 1, level);
         });
+        context.fillStyle = timeline.colours.alert;
+        const inView = (row.marks ?? []).filter((time) => time >= timeline.from && time <= timeline.to);
+        for (const x of new Set(inView.map((time) => Math.floor(timeline.x(time))))) context.fillRect(x, y, 1, 5);
       });
     },
     find(time, y, timeline) {

@@ -2,7 +2,7 @@
 
 /**
  * A panel is {id, height, draw(context, timeline), find(time, y, timeline)}. find() gives what is under the pointer
- * as {tooltip(), task}, or nothing.
+ * as {tooltip(), span}, or nothing.
  */
 class Timeline {
   constructor(span, onPick) {
@@ -40,6 +40,7 @@ class Timeline {
 
   draw() {
     const width = this.panels[0].canvas.clientWidth;
+    this.left = width < 500 ? 104 : 150;
     this.plotWidth = Math.max(10, width - this.left);
     this.ticks = roundTicks(this.from, this.to, Math.max(2, this.plotWidth / 110));
     this.colours = Object.fromEntries(["text", "muted", "line", "track", "alert", "accent"].map((name) => [name, theme(name)]));
@@ -88,11 +89,18 @@ class Timeline {
         if (drag.moved) this.show(drag.from + ((drag.x - event.clientX) / this.plotWidth) * length, length);
       },
       pointerup: (event) => {
-        if (drag && !drag.moved) this.onPick((found(event) || null)?.task);
+        if (drag && !drag.moved) this.onPick((found(event) || null)?.span);
         drag = null;
       },
     });
     return panel.canvas;
+  }
+
+  /** Gives a panel another's content. */
+  replace(panel, other) {
+    Object.assign(panel, other);
+    panel.canvas.style.height = `${panel.height}px`;
+    this.redraw();
   }
 
   /** Over the labels, or with nothing left to zoom out, the wheel scrolls the page. */

@@ -1,0 +1,62 @@
+// A sweep's page: for each workload the ranking, and the makespan against each thing that was varied.
+
+const mostRanked = 40;
+const valueAt = (point, axis) => point.coordinates[axis][1];
+const valuesOf = (points, axis) => [...new Set(points.map((point) => valueAt(point, axis)))];
+const variedAxes = (points) => [...points[0].coordinates.keys()].filter((axis) => valuesOf(points, axis).length > 1);
+
+function nameOf(point, axes) {
+  const isPlain = ([key]) => key === "platform" || key === "scheduler";
+  return axes.map((axis) => point.coordinates[axis]).map((pair) => (isPlain(pair) ? pair[1] : pair.join("="))).join(", ");
+}
+
+function rankingCard(ranked, axes) {
+  const shown = ranked.slice(0, mostRanked);
+  const best = ranked[0].makespan_s;
+  const rows = shown.map((point) => [
+    nameOf(point, axes) || point.platform,
+    [[point.bound, point.makespan_s, point.rank === 1 ? "var(--good)" : "var(--accent)"]],
+    seconds(point.makespan_s) + (point.rank > 1 && best > 0 ? ` (${signedPercent(point.makespan_s / best - 1)})` : ""),
+  ]);
+  const note = `The makespan, fastest first${shown.length < ranked.length ? `: ${shown.length} of ${count(ranked.length)} points` : ""}.`;
+  return card("ranking", "Ranking", note, stackedBars(rows, shown.at(-1).makespan_s));
+}
+
+/** One line for each combination of the other axes; past a few of those, only the fastest. */
+function axisCard(points, axes, axis) {
+  const others = axes.filter((other) => other !== axis);
+  const lines = new Map();
+  for (const point of points) lines.set(nameOf(point, others), [...(lines.get(nameOf(point, others)) ?? []), point]);
+  const fastest = (line) => smallest(line.map((point) => point.makespan_s));
+  const drawn = [...lines].sort(([, a], [, b]) => fastest(a) - fastest(b)).slice(0, palette.length);
+  const top = 1.08 * largest(drawn.flatMap(([, line]) => line.map((point) => point.makespan_s))) || 1;
+  const [key] = points[0].coordinates[axis];
+  const marks = (x, y) => drawn.map(([, line], index) => [
+    polyline(line.map((point) => [x(valueAt(point, axis)), y(point.makespan_s)]), colourOf(index)),
+    line.map((point) => dot(x(valueAt(point, axis)), y(point.makespan_s), colourOf(index), false,
+      () => facts(nameOf(point, axes), [["makespan", seconds(point.makespan_s)], ["limit", point.bound]]))),
+  ]);
+  return card(`by-${key}`, `Makespan against ${key}`, drawn.length < lines.size ? `The fastest ${drawn.length} of ${count(lines.size)} lines.` : "",
+    others.length > 0 && legend(drawn.map(([name], index) => [name, colourOf(index)])),
+    chart(choiceScale(valuesOf(points, axis)), linearScale(0, top, (tick) => seconds(tick)), key, marks));
+}
+
+function workloadSections(workload) {
+  const all = data.points.filter((point) => point.workload === workload);
+  const [points, failed] = [all.filter((point) => point.exit === 0), all.filter((point) => point.exit !== 0)];
+  const failures = failed.length > 0 && card("failures", html("span", { class: "alert" }, `${count(failed.length)} points of ${workload} failed`), "",
+    [...new Set(failed.map((point) => point.error))].map((message) => html("p", {}, message)));
+  if (points.length === 0) return failures;
+  const axes = variedAxes(points);
+  const ranked = [...points].sort((a, b) => a.rank - b.rank);
+  const [best] = ranked;
+  return [
+    answerCard(`Fastest for ${workload}: ${nameOf(best, axes) || best.platform}, in ${seconds(best.makespan_s)}.`,
+      [best.bound, ...best.notes], [...new Set(points.flatMap((point) => point.warnings))].slice(0, 10)),
+    failures,
+    columns(rankingCard(ranked, axes), axes.map((axis) => axisCard(points, axes, axis))),
+  ];
+}
+
+const workloads = [...new Set(data.points.map((point) => point.workload))];
+showPage("sweep", workloads.join(", "), `${count(data.points.length)} points, ${count(data.failed)} failed`, workloads.map(workloadSections));
