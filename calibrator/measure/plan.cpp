@@ -58,10 +58,13 @@ private:
     return sizes;
   }
 
-  /// Each is copied twice, so the large ones are few.
+  /// Each is copied twice, so the large ones are few. Just past 4 MiB the gain can end at once.
   std::vector<std::uint64_t> warm_sizes() const {
     std::vector<std::uint64_t> sizes = pageable_sizes();
     std::erase_if(sizes, [&](std::uint64_t size) { return size > large_ / 8 && size != large_ / 4 && size != large_; });
+    for (const std::uint64_t size : {4 * MiB + 256 * KiB, 6 * MiB})
+      if (size < large_ && std::ranges::count(sizes, size) == 0)
+        sizes.insert(std::ranges::upper_bound(sizes, size), size);
     return sizes;
   }
 

@@ -11,6 +11,7 @@
 #include <cstdlib>
 #include <mutex>
 #include <thread>
+#include <utility>
 
 namespace nodetwin {
 
@@ -65,7 +66,7 @@ private:
           CUPTI_ACTIVITY_KIND_SYNCHRONIZATION, CUPTI_ACTIVITY_KIND_CUDA_EVENT})
       check(NODETWIN_FIND(cupti_, cuptiActivityEnable)(kind));
     std::atexit([] { instance_->finish(); });
-    std::thread([this] { save_now_and_then(); }).detach();
+    std::thread([this] { save_when_dying(); }).detach();
     for (const int number : fatal_signals)
       if (struct sigaction earlier{}; sigaction(number, nullptr, &earlier) == 0 && earlier.sa_handler == SIG_DFL)
         std::signal(number, on_fatal_signal);
@@ -99,21 +100,20 @@ private:
     std::free(buffer);
   }
 
-  void save_now_and_then() {
+  void save_when_dying() {
     sigset_t all;
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, nullptr);
-    while (!await(dying_, 1))
-      flush(0);
-    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    TEMP_FAILURE_RETRY(sem_wait(&dying_));
+    flush();
     sem_post(&saved_);
   }
 
-  void flush(std::uint32_t flags) {
+  /// Only at the end: a flush while the program captures a graph can make that graph fail.
+  void flush() {
     const std::scoped_lock lock(flushing_);
-    if (!has_finished_)
-      flush_all_(flags);
-    has_finished_ |= flags != 0;
+    if (!std::exchange(has_finished_, true))
+      flush_all_(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
   }
 
   /// A signal's handler may do next to nothing, so it has the saving thread do the work.
@@ -130,7 +130,7 @@ private:
   void finish() {
     if (getpid() != process_) // A forked child has none of CUPTI's threads.
       return;
-    flush(CUPTI_ACTIVITY_FLAG_FLUSH_FORCED);
+    flush();
     const std::scoped_lock lock(mutex_);
     writer_.add({.kind = spool::Kind::End});
     writer_.write();

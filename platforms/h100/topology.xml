@@ -8,8 +8,8 @@
       <info name="CPUFamilyNumber" value="6" />
       <info name="CPUModelNumber" value="143" />
       <info name="CPUModel" value="Intel(R) Xeon(R) Processor" />
-      <object type="NUMANode" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="68" local_memory="135128387584">
-        <page_type size="4096" count="32990329" />
+      <object type="NUMANode" os_index="0" cpuset="0x0000ffff" complete_cpuset="0x0000ffff" nodeset="0x00000001" complete_nodeset="0x00000001" gp_index="68" local_memory="135128383488">
+        <page_type size="4096" count="32990328" />
         <page_type size="2097152" count="0" />
         <page_type size="1073741824" count="0" />
       </object>

@@ -1,7 +1,8 @@
+#include "replay/cli/commands.hpp"
 #include "simplatform/analysis/check.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "replay/cli/commands.hpp"
+#include "simplatform/formats/stock_simgrid.hpp"
 
 #include <fmt/core.h>
 
@@ -21,6 +22,8 @@ public:
   ExitCode run() override {
     Warnings warnings;
     std::vector<Finding> findings = check_calibration(load_calibration(platform_, warnings));
+    for (const std::string& problem : stock_simgrid_problems(read_text(platform_files(platform_).front())))
+      findings.push_back({false, "simgrid", problem});
     for (const std::string& warning : warnings)
       findings.push_back({false, "file", warning});
     const auto errors = static_cast<std::size_t>(std::ranges::count_if(findings, &Finding::is_error));
@@ -51,5 +54,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_check_command() { return std::make_unique<CheckCommand>(); }
+std::unique_ptr<Command> make_check_command() {
+  return std::make_unique<CheckCommand>();
+}
 } // namespace nodetwin

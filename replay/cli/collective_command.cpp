@@ -1,9 +1,9 @@
 #include "replay/cli/commands.hpp"
 #include "replay/cli/run_options.hpp"
-#include "replay/streams/collectives/collective_runner.hpp"
+#include "replay/run/collective_runner.hpp"
+#include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/sheets/compose.hpp"
-#include "simplatform/base/limits.hpp"
 
 #include <fmt/format.h>
 
@@ -41,11 +41,16 @@ class CollectiveCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
     arguments.platform(platform_);
-    arguments.positional("KIND", kind_, "all-reduce, all-gather, reduce-scatter, broadcast, reduce, all-to-all or send-receive");
-    arguments.option("--size", "SIZE,...", sizes_, parse_sizes, "Required: sizes as nccl-tests counts them; 1MiB..1GiB doubles from one to the other");
-    arguments.option("--ranks", "N", ranks_, count_between(2, limits::cluster_gpus), "The GPUs that take part (default: all)");
-    arguments.option("--ranks-per-node", "N", ranks_each_, count_between(1, limits::memory_nodes), "How many of them each machine has (default: as many as fit)");
-    arguments.option("--launch", "TIME", launch_s_, parse_seconds, "The host's cost of launching one (default: the platform's)");
+    arguments.positional("KIND", kind_,
+                         "all-reduce, all-gather, reduce-scatter, broadcast, reduce, all-to-all or send-receive");
+    arguments.option("--size", "SIZE,...", sizes_, parse_sizes,
+                     "Required: sizes as nccl-tests counts them; 1MiB..1GiB doubles from one to the other");
+    arguments.option("--ranks", "N", ranks_, count_between(2, limits::cluster_gpus),
+                     "The GPUs that take part (default: all)");
+    arguments.option("--ranks-per-node", "N", ranks_each_, count_between(1, limits::memory_nodes),
+                     "How many of them each machine has (default: as many as fit)");
+    arguments.option("--launch", "TIME", launch_s_, parse_seconds,
+                     "The host's cost of launching one (default: the platform's)");
     declare_settings(arguments, settings_);
     arguments.json_flag(json_);
   }
@@ -80,33 +85,44 @@ private:
     const std::size_t each = ranks_each_.value_or(platform.gpus().size());
     const std::size_t ranks = ranks_.value_or(machines * each);
     if (each > platform.gpus().size() || ranks > machines * each || ranks < 2)
-      throw InputError({platform_}, fmt::format("{} ranks need as many GPUs, and this platform has {} machine(s) of {}; make a larger one with "
-                                                "'nodetwin compose --from' and --count or --nodes", std::max<std::size_t>(ranks, 2), machines, platform.gpus().size()));
+      throw InputError(
+          {platform_},
+          fmt::format("{} ranks need as many GPUs, and this platform has {} machine(s) of {}; make a larger one with "
+                      "'nodetwin compose --from' and --count or --nodes",
+                      std::max<std::size_t>(ranks, 2), machines, platform.gpus().size()));
     return {kind, ranks, (ranks + each - 1) / each};
   }
 
   static Json as_json(const CollectiveSeries& group, const std::vector<CollectiveRow>& rows, const Summary& doubts) {
     Json json{{"kind", to_string(group.kind)}, {"ranks", group.ranks}, {"nodes", group.machines}};
     for (const CollectiveRow& row : rows)
-      json["collectives"].push_back({{"bytes", row.bytes}, {"time_s", row.time_s}, {"algbw_Bps", row.algbw_Bps()},
-                                     {"busbw_Bps", row.algbw_Bps() * bus_factor(group.kind, group.ranks)}, {"algorithm", row.algorithm}});
+      json["collectives"].push_back({{"bytes", row.bytes},
+                                     {"time_s", row.time_s},
+                                     {"algbw_Bps", row.algbw_Bps()},
+                                     {"busbw_Bps", row.algbw_Bps() * bus_factor(group.kind, group.ranks)},
+                                     {"algorithm", row.algorithm}});
     json["notes"] = doubts.notes;
     json["warnings"] = doubts.warnings;
     return json;
   }
 
-  static std::string as_text(const Platform& platform, const CollectiveSeries& group, const std::vector<CollectiveRow>& rows, const Summary& doubts) {
-    std::string text = fmt::format("# Simulated {} on {}: {} ranks on {} node(s)\n", to_string(group.kind), printable(platform.name), group.ranks, group.machines);
+  static std::string as_text(const Platform& platform, const CollectiveSeries& group,
+                             const std::vector<CollectiveRow>& rows, const Summary& doubts) {
+    std::string text = fmt::format("# Simulated {} on {}: {} ranks on {} node(s)\n", to_string(group.kind),
+                                   printable(platform.name), group.ranks, group.machines);
     for (const std::string& note : doubts.notes)
       text += "# " + note + "\n";
-    text += "#\n#       size         count        time   algbw   busbw  algorithm\n#        (B)      (floats)        (us)  (GB/s)  (GB/s)\n";
-    const bool counts_a_share = group.kind == CollectiveKind::AllGather || group.kind == CollectiveKind::ReduceScatter || group.kind == CollectiveKind::AllToAll;
+    text += "#\n#       size         count        time   algbw   busbw  algorithm\n#        (B)      (floats)        "
+            "(us)  (GB/s)  (GB/s)\n";
+    const bool counts_a_share = group.kind == CollectiveKind::AllGather ||
+                                group.kind == CollectiveKind::ReduceScatter || group.kind == CollectiveKind::AllToAll;
     double total_GBps = 0;
     for (const CollectiveRow& row : rows) {
       const double bus_GBps = row.algbw_Bps() * bus_factor(group.kind, group.ranks) / 1e9;
       total_GBps += bus_GBps;
-      text += fmt::format("{:12} {:13} {:11.2f} {:7.2f} {:7.2f}  {}\n", row.bytes, row.bytes / sizeof(float) / (counts_a_share ? group.ranks : 1),
-                          row.time_s * 1e6, row.algbw_Bps() / 1e9, bus_GBps, row.algorithm);
+      text += fmt::format("{:12} {:13} {:11.2f} {:7.2f} {:7.2f}  {}\n", row.bytes,
+                          row.bytes / sizeof(float) / (counts_a_share ? group.ranks : 1), row.time_s * 1e6,
+                          row.algbw_Bps() / 1e9, bus_GBps, row.algorithm);
     }
     return text + fmt::format("# Avg bus bandwidth    : {:.2f}\n", total_GBps / static_cast<double>(rows.size()));
   }
@@ -123,7 +139,8 @@ private:
 
 } // namespace
 
-
-std::unique_ptr<Command> make_collective_command() { return std::make_unique<CollectiveCommand>(); }
+std::unique_ptr<Command> make_collective_command() {
+  return std::make_unique<CollectiveCommand>();
+}
 
 } // namespace nodetwin

@@ -1,9 +1,10 @@
+#include "replay/cli/commands.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/output.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/interchange/skepu.hpp"
+#include "simplatform/interchange/smpi.hpp"
 #include "simplatform/interchange/starpu_folder.hpp"
-#include "replay/cli/commands.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -11,10 +12,10 @@
 namespace nodetwin {
 namespace {
 
-enum class ExportTarget { StarPU, SkePU };
+enum class ExportTarget { StarPU, SkePU, Smpi };
 
 ExportTarget parse_export_target(std::string_view text, const Location& where) {
-  constexpr std::array<std::string_view, 2> names{"starpu", "skepu"};
+  constexpr std::array<std::string_view, 3> names{"starpu", "skepu", "smpi"};
   return static_cast<ExportTarget>(parse_choice(text, names, where));
 }
 
@@ -41,25 +42,30 @@ class ExportCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
     arguments.platform(platform_);
-    arguments.option("--to", "RUNTIME", target_, parse_export_target, "Required: starpu or skepu");
+    arguments.option("--to", "RUNTIME", target_, parse_export_target, "Required: starpu, skepu or smpi");
     arguments.required("-o,--output", "DIR", output_, "The folder to write into; for StarPU, its sampling folder");
     arguments.option("--host", "NAME", host_, "StarPU: the host name of the files (default: the platform's name)");
-    arguments.option("--memory", "KIND", memory_, parse_memory_kind, "SkePU: the RAM buffers, pinned (default), pageable or write-combined");
+    arguments.option("--memory", "KIND", memory_, parse_memory_kind,
+                     "SkePU: the RAM buffers, pinned (default), pageable or write-combined");
     arguments.json_flag(json_);
   }
 
   ExitCode run() override {
     if (!target_)
-throw InputError("--to is required; see 'nodetwin export --help'");
-const bool to_starpu = target_ == ExportTarget::StarPU;
-Warnings warnings;
+      throw InputError("--to is required; see 'nodetwin export --help'");
+    const bool to_starpu = target_ == ExportTarget::StarPU;
+    Warnings warnings;
     const Calibration calibration = load_calibration(platform_, warnings);
     const std::string host = host_.empty() ? calibration.platform.name : host_;
     std::map<std::string, std::string> files;
     if (to_starpu)
       files = export_starpu(calibration, host, warnings);
+    else if (target_ == ExportTarget::Smpi)
+      files = export_smpi(calibration.platform, warnings);
     else
       files.emplace(skepu_file_name, export_skepu(calibration.platform, memory_, warnings));
+    if (calibration.platform.cluster && target_ != ExportTarget::Smpi)
+      warnings.emplace_back("this runtime knows one machine, so the cluster's network is left out");
     warn(warnings);
 
     const std::vector<std::string> written = write(files);
@@ -68,6 +74,8 @@ Warnings warnings;
       return ExitCode::Done;
     }
     fmt::print("Wrote {}\n", fmt::join(written, "\n      "));
+    if (target_ == ExportTarget::Smpi)
+      fmt::print("Run: smpirun -platform {0}/platform.xml -hostfile {0}/hostfile -np N ./program\n", output_);
     if (to_starpu)
       fmt::print("StarPU reads them with STARPU_PERF_MODEL_DIR={} STARPU_HOSTNAME={}\n",
                  std::filesystem::absolute(output_).string(), host);
@@ -100,5 +108,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_export_command() { return std::make_unique<ExportCommand>(); }
+std::unique_ptr<Command> make_export_command() {
+  return std::make_unique<ExportCommand>();
+}
 } // namespace nodetwin

@@ -1,8 +1,8 @@
+#include "replay/cli/commands.hpp"
 #include "simplatform/base/json.hpp"
+#include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/store.hpp"
 #include "simplatform/interchange/import.hpp"
-#include "replay/cli/commands.hpp"
-#include "simplatform/formats/folder.hpp"
 
 #include <fmt/format.h>
 
@@ -15,9 +15,7 @@ namespace {
 class ImportCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
-    arguments.positional("SOURCE", source_,
-                         "A StarPU sampling folder, a SimGrid platform, nvbandwidth's text or JSON, hwloc's XML, or "
-                         "SkePU's bandwidthMeasures.dat");
+    arguments.positional("SOURCE", sources_, fmt::format("Files of one machine: {}", import_sources_text));
     arguments.required("-o,--output", "DIR", output_, "The platform folder to write");
     arguments.option("--host", "NAME", host_, "The machine to take from a StarPU folder that has several");
     arguments.option("--name", "NAME", name_, "The platform's name (default: StarPU's host, or the folder's name)");
@@ -25,13 +23,16 @@ public:
   }
 
   void plan_files(FilePlan& plan) const override {
-plan.reads({source_});
-plan.creates("-o", platform_files_in(output_));
-}
+    for (const std::string& source : sources_) {
+      plan.reads({source});
+      plan.reads(platform_files_in(source));
+    }
+    plan.creates("-o", platform_files_in(output_));
+  }
 
-ExitCode run() override {
+  ExitCode run() override {
     Warnings notes;
-    Calibration calibration = import_calibration(source_, host_, notes);
+    Calibration calibration = import_calibration({sources_.begin(), sources_.end()}, host_, notes);
     std::string& name = calibration.platform.name;
     if (!name_.empty())
       name = name_;
@@ -71,7 +72,7 @@ private:
       fmt::print("  {}\n", note);
   }
 
-  std::string source_;
+  std::vector<std::string> sources_;
   std::string output_;
   std::string host_;
   std::string name_;
@@ -80,5 +81,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_import_command() { return std::make_unique<ImportCommand>(); }
+std::unique_ptr<Command> make_import_command() {
+  return std::make_unique<ImportCommand>();
+}
 } // namespace nodetwin

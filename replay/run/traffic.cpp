@@ -57,18 +57,19 @@ void Traffic::summarise(const Scenario& scenario, Summary& summary) const {
   }
 
   std::unordered_map<LinkId, double> busy_s;
-for (PathId id = 0; id < loads_.size(); ++id) {
+  for (PathId id = 0; id < loads_.size(); ++id) {
     const Load& load = loads_[id];
     if (load.transfers == 0 && load.flow_bytes == 0)
       continue;
     const Path& path = paths_.path(id);
     const std::uint64_t copied_bytes = std::accumulate(load.bytes.begin(), load.bytes.end(), std::uint64_t{0});
-    PathUse use{paths_.name(path.src), paths_.name(path.dst), load.transfers, copied_bytes + load.flow_bytes, load.busy_s};
+    PathUse use{paths_.name(path.src), paths_.name(path.dst), load.transfers, copied_bytes + load.flow_bytes,
+                load.busy_s};
     for (const LinkId crossed : path.links) {
       LinkUse& link = summary.links[use.links.emplace_back(places.at(paths_.listed_link(crossed)))];
       link.bytes += use.bytes;
       busy_s[crossed] += load.wire_bytes / link.bandwidth_Bps;
-link.busy_s = std::min(summary.makespan_s, std::max(link.busy_s, busy_s[crossed]));
+      link.busy_s = std::min(summary.makespan_s, std::max(link.busy_s, busy_s[crossed]));
     }
     summary.transfers += use.transfers;
     summary.bytes_moved += copied_bytes;
@@ -84,6 +85,7 @@ void Traffic::judge_buffers(const Scenario& scenario, Summary& summary) const {
   std::uint64_t unmeasured_bytes = 0;
   bool lacks_warm_curve = false;
   bool cold_matters = false;
+  bool pageable_matters = false;
   for (PathId id = 0; id < loads_.size(); ++id) {
     const Load& load = loads_[id];
     const Path& path = paths_.path(id);
@@ -98,17 +100,26 @@ void Traffic::judge_buffers(const Scenario& scenario, Summary& summary) const {
       continue;
     const bool is_upload = is_device(paths_.kind(path.dst));
     unmeasured_bytes += is_measured ? 0 : cold_bytes + warm_bytes;
-    lacks_warm_curve |= is_measured && is_upload && warm_bytes > 0 && path.copies->curve(MemoryKind::WarmPageable).empty();
+    lacks_warm_curve |=
+        is_measured && is_upload && warm_bytes > 0 && path.copies->curve(MemoryKind::WarmPageable).empty();
+    pageable_matters |= is_measured;
     cold_matters |= is_measured && is_upload && cold_bytes > 0;
   }
   if (unmeasured_bytes > 0)
-    summary.warnings.push_back(fmt::format("this platform has no figures for pageable buffers, so {} were timed as pinned; real "
-                                           "pageable copies take 4 to 10 times as long", format_bytes(unmeasured_bytes)));
+    summary.warnings.push_back(
+        fmt::format("this platform has no figures for pageable buffers, so {} were timed as pinned; real "
+                    "pageable copies take 4 to 10 times as long",
+                    format_bytes(unmeasured_bytes)));
+  if (pageable_matters && std::ranges::count(scenario.settings, Setting::Figure::Bandwidth, &Setting::figure) > 0)
+    summary.warnings.emplace_back("pageable copies were scaled with their links, but the processor that stages them "
+                                  "sets their pace; a faster link alone gains less");
   if (lacks_warm_curve)
-    summary.warnings.emplace_back("this platform has no figures for warm pageable buffers, so they were timed as cold; calibrate again");
+    summary.warnings.emplace_back(
+        "this platform has no figures for warm pageable buffers, so they were timed as cold; calibrate again");
   if (cold_matters && !scenario.options.program.pageable_is_warm)
-    summary.notes.emplace_back("Pageable buffers are taken to be cold. One that was just used and fits the processor's cache "
-                               "uploads up to three times as fast: --set pageable=warm.");
+    summary.notes.emplace_back(
+        "Pageable buffers are taken to be cold. One that was just used and fits the processor's cache "
+        "uploads up to three times as fast: --set pageable=warm.");
 }
 
 double Traffic::pageable_bound_s() const {
@@ -118,7 +129,8 @@ double Traffic::pageable_bound_s() const {
     const Path& path = paths_.path(id);
     const std::uint64_t pinned_bytes = load.bytes_of(MemoryKind::Pinned);
     if (pinned_bytes > 0 && !path.copies->curve(MemoryKind::Pageable).empty())
-      longest_s = std::max(longest_s, static_cast<double>(load.transfers) * path.seconds(pinned_bytes / load.transfers, MemoryKind::Pageable));
+      longest_s = std::max(longest_s, static_cast<double>(load.transfers) *
+                                          path.seconds(pinned_bytes / load.transfers, MemoryKind::Pageable));
   }
   return longest_s;
 }

@@ -44,7 +44,10 @@ Improvement doubled_link(const Summary& summary, std::size_t index) {
         lifts[other.name] = std::max(lifts[other.name], lift);
     }
   }
-  Improvement improvement{"link", link.name, "link " + link.name + " twice as fast", {Setting::scaled(Figure::Bandwidth, literal_pattern(link.name), 2)}};
+  Improvement improvement{"link",
+                          link.name,
+                          "link " + link.name + " twice as fast",
+                          {Setting::scaled(Figure::Bandwidth, literal_pattern(link.name), 2)}};
   for (const auto& [shared, lift] : lifts)
     improvement.settings.push_back(Setting::scaled(Figure::Bandwidth, literal_pattern(shared), lift));
   return improvement;
@@ -62,18 +65,50 @@ void propose_links(const Summary& summary, std::vector<Improvement>& proposals) 
     proposals.push_back(doubled_link(summary, link));
   for (const std::size_t link : heaviest_indices(latency_s))
     if (const std::string& name = summary.links[link].name; latency_s[link] > 0.01 * summary.makespan_s)
-      proposals.push_back({"latency", name, "half the latency on " + name, {Setting::scaled(Figure::Latency, literal_pattern(name), 0.5)}});
+      proposals.push_back({"latency",
+                           name,
+                           "half the latency on " + name,
+                           {Setting::scaled(Figure::Latency, literal_pattern(name), 0.5)}});
+}
+
+/// The instances of a template are one kernel, named with a pattern.
+std::vector<KernelUse> without_template_arguments(const std::vector<KernelUse>& kernels) {
+  std::vector<KernelUse> merged;
+  std::map<std::string, std::size_t> places;
+  for (KernelUse kernel : kernels) {
+    if (const std::size_t open = kernel.name.find('<'); open != std::string::npos && open > 0)
+      kernel.name = kernel.name.substr(0, open) + "<*>";
+    if (const auto [place, is_new] = places.emplace(kernel.name, merged.size()); is_new)
+      merged.push_back(kernel);
+    else
+      merged[place->second].busy_s += kernel.busy_s;
+  }
+  std::ranges::stable_sort(merged, std::greater(), &KernelUse::busy_s);
+  return merged;
 }
 
 void propose_kernels(const Summary& summary, std::vector<Improvement>& proposals) {
-  for (const KernelUse& kernel : std::span(summary.kernels).first(std::min(explained_per_kind, summary.kernels.size()))) {
-    const std::string pattern = literal_pattern(kernel.name);
+  const bool is_program = summary.scheduler.empty();
+  const std::vector<KernelUse> kernels = is_program ? without_template_arguments(summary.kernels) : summary.kernels;
+  for (const KernelUse& kernel : std::span(kernels).first(std::min(explained_per_kind, kernels.size()))) {
+    const bool is_template = is_program && kernel.name.ends_with("<*>");
+    const std::string pattern = is_template ? literal_pattern(kernel.name.substr(0, kernel.name.find('<'))) + "<*"
+                                            : literal_pattern(kernel.name);
     const std::string shown = kernel.name.empty() ? "tasks without a kernel" : "kernel " + quote(kernel.name);
     if (kernel.busy_s > 0)
-      proposals.push_back({"kernel", kernel.name, shown + " twice as fast", {Setting::scaled(Figure::Speed, pattern + "@*", 2)}});
+      proposals.push_back(
+          {"kernel", kernel.name, shown + " twice as fast", {Setting::scaled(Figure::Speed, pattern + "@*", 2)}});
     if (kernel.first_call_s > 0.01 * summary.makespan_s)
-      proposals.push_back({"first_call", kernel.name, "half the first call of " + shown, {Setting::scaled(Figure::FirstCall, pattern, 0.5)}});
+      proposals.push_back({"first_call",
+                           kernel.name,
+                           "half the first call of " + shown,
+                           {Setting::scaled(Figure::FirstCall, pattern, 0.5)}});
   }
+}
+
+/// A pageable copy goes at the pace of the processor that stages it, which no faster link would change.
+bool links_matter(const Summary& summary) {
+  return !summary.links.empty() && summary.pageable_bytes <= summary.bytes_moved / 2;
 }
 
 std::vector<Improvement> propose_resources(const Summary& summary) {
@@ -81,20 +116,25 @@ std::vector<Improvement> propose_resources(const Summary& summary) {
   for (const Improvement& advised : summary.advice)
     if (advised.scheduler.empty())
       proposals.push_back(advised);
-  propose_links(summary, proposals);
+  if (links_matter(summary))
+    propose_links(summary, proposals);
   propose_kernels(summary, proposals);
   for (const NodeUse& node : summary.nodes)
     if (node.capacity_bytes > 0 && (node.evictions > 0 || node.peak_bytes > node.capacity_bytes / 2))
-      proposals.push_back({"memory", node.name, "twice the memory on " + node.name, {Setting::scaled(Figure::Memory, node.name, 2)}});
+      proposals.push_back(
+          {"memory", node.name, "twice the memory on " + node.name, {Setting::scaled(Figure::Memory, node.name, 2)}});
   for (const auto& [name, member] : overhead_names)
     if (summary.overheads.*member > 0)
-      proposals.push_back({"overhead", std::string(name), fmt::format("half the {} overhead", name), {Setting::scaled(Figure::Overhead, std::string(name), 0.5)}});
+      proposals.push_back({"overhead",
+                           std::string(name),
+                           fmt::format("half the {} overhead", name),
+                           {Setting::scaled(Figure::Overhead, std::string(name), 0.5)}});
   return proposals;
 }
 
 std::vector<Improvement> propose_upgrades(const Summary& summary) {
   std::vector<Improvement> proposals;
-  if (!summary.links.empty())
+  if (links_matter(summary))
     proposals.push_back({"link", "*", "every link twice as fast", {Setting::scaled(Figure::Bandwidth, "*", 2)}});
   std::size_t gpus = 0;
   for (const HostKind kind : {HostKind::Cuda, HostKind::OpenCL, HostKind::Cpu}) {
@@ -102,26 +142,33 @@ std::vector<Improvement> propose_upgrades(const Summary& summary) {
     const std::string pattern = fmt::format("{}*", to_string(kind));
     gpus += is_device(kind) ? workers : 0;
     if (workers > 0)
-      proposals.push_back({"workers", pattern, fmt::format("every {} worker twice as fast", to_string(kind)), {Setting::scaled(Figure::Speed, "*@" + pattern, 2)}});
+      proposals.push_back({"workers",
+                           pattern,
+                           fmt::format("every {} worker twice as fast", to_string(kind)),
+                           {Setting::scaled(Figure::Speed, "*@" + pattern, 2)}});
   }
   if (gpus > 0 && summary.can_use_more_gpus)
-    proposals.push_back({"gpus", "gpus", "twice the GPUs, on the same shared links", {Setting::chosen(Figure::Gpus, 2 * gpus)}});
+    proposals.push_back(
+        {"gpus", "gpus", "twice the GPUs, on the same shared links", {Setting::chosen(Figure::Gpus, 2 * gpus)}});
   return proposals;
 }
 
 class Prober {
 public:
-  Prober(const Scenario& scenario, const Simulate& simulate, double makespan_s, std::size_t processes, Warnings& warnings)
+  Prober(const Scenario& scenario, const Simulate& simulate, double makespan_s, std::size_t processes,
+         Warnings& warnings)
       : scenario_(scenario), simulate_(simulate), makespan_s_(makespan_s), processes_(processes), warnings_(warnings) {}
 
   /// Simulates and ranks the proposals. One that cannot be simulated is left out, with a warning.
   std::vector<Improvement> rank(std::vector<Improvement> proposals) const {
-    const std::vector<JobResult> results = run_jobs(proposals.size(), processes_, [&](std::size_t index) { return makespan_with(proposals[index]); });
+    const std::vector<JobResult> results =
+        run_jobs(proposals.size(), processes_, [&](std::size_t index) { return makespan_with(proposals[index]); });
     std::vector<Improvement> ranked;
     for (std::size_t index = 0; index < proposals.size(); ++index) {
       Improvement& tried = proposals[index];
       if (results[index].code == ExitCode::BadInput) {
-        warnings_.push_back(fmt::format("--explain leaves out {}: {}", tried.label, results[index].value.get<std::string>()));
+        warnings_.push_back(
+            fmt::format("--explain leaves out {}: {}", tried.label, results[index].value.get<std::string>()));
         continue;
       }
       tried.makespan_s = results[index].require().get<double>();
@@ -164,16 +211,19 @@ void credit_shared_links(std::vector<Improvement>& resources) {
 
 } // namespace
 
-
-Explanation explain(const Scenario& scenario, const Simulate& simulate, const Summary& summary, std::size_t processes, Warnings& warnings) {
+Explanation explain(const Scenario& scenario, const Simulate& simulate, const Summary& summary, std::size_t processes,
+                    Warnings& warnings) {
   const Prober prober(scenario, simulate, summary.makespan_s, processes, warnings);
   std::vector<Improvement> schedulers = summary.advice;
   std::erase_if(schedulers, [](const Improvement& advised) { return advised.scheduler.empty(); });
-  Explanation explanation{prober.rank(propose_resources(summary)), prober.rank(propose_upgrades(summary)), prober.rank(schedulers)};
+  Explanation explanation{prober.rank(propose_resources(summary)), prober.rank(propose_upgrades(summary)),
+                          prober.rank(schedulers)};
   credit_shared_links(explanation.resources);
   if (summary.links.empty())
     return explanation;
-  const auto nudge = [](double factor) { return Improvement{.settings = {Setting::scaled(Figure::Bandwidth, "*", factor)}}; };
+  const auto nudge = [](double factor) {
+    return Improvement{.settings = {Setting::scaled(Figure::Bandwidth, "*", factor)}};
+  };
   for (const Improvement& nudged : prober.rank({nudge(1.01), nudge(0.99)}))
     explanation.noise = std::max(explanation.noise, std::abs(nudged.gain));
   return explanation;

@@ -1,11 +1,12 @@
 #include "replay/study/validation.hpp"
 
+#include "replay/study/pipeline_trial.hpp"
 #include "replay/tasks/readers/json_reader.hpp"
-#include "replay/tasks/runtime/replay.hpp"
 #include "simplatform/base/jobs.hpp"
 #include "simplatform/base/statistics.hpp"
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
+#include "simplatform/collectives/collective_model.hpp"
 #include "simplatform/engine/copy_list.hpp"
 
 #include <fmt/core.h>
@@ -64,9 +65,43 @@ void add_copy_cases(std::vector<ValidationCase>& cases, const Experiment& trial,
     }
 }
 
-/// A GPU starts kernels in the order in which they become ready, as eager does.
-double simulated_makespan(const Platform& platform, const KernelModels& kernels, const Workload& workload) {
-  return replay({platform, kernels, {.scheduler = "eager"}}, workload).summary.makespan_s;
+/// Predicts `points` of a sweep on the platform as it would be fitted to `known` alone.
+void add_collective_cases(std::vector<ValidationCase>& cases, const std::string& kind, Platform platform,
+                          const std::vector<CollectiveSeries>& known, const CollectiveSeries& unknown) {
+  platform.collective_factors = fit_collectives(platform, known);
+  const Paths paths(platform);
+  const CollectiveModel model(platform, paths);
+  for (const auto& [bytes, real_s] : unknown.points) {
+    const Collective collective = unknown.at(bytes, platform.gpus().size());
+    const std::string name = fmt::format("{} of {} on {} ranks, {} kept out", to_string(unknown.kind),
+                                         format_bytes(bytes), unknown.ranks, kind);
+    cases.push_back(real_case(name, "collective " + kind, {real_s, real_s, real_s}));
+    cases.back().simulated_s = model.plan(collective, true).lone_s();
+    cases.back().classic_s = model.estimate(collective, true).lone_s();
+  }
+}
+
+/// Every second size is predicted from the others, and each kind from the other kinds.
+void add_sweep_cases(std::vector<ValidationCase>& cases, const Platform& platform,
+                     std::vector<CollectiveSeries> sweeps) {
+  const std::size_t machines = platform.cluster ? platform.cluster->machines : 1;
+  std::erase_if(sweeps, [&](const CollectiveSeries& series) {
+    return series.machines > machines || series.ranks > series.machines * platform.gpus().size();
+  });
+  for (const CollectiveSeries& series : sweeps) {
+    std::array<CollectiveSeries, 2> halves{series, series};
+    for (CollectiveSeries& half : halves)
+      half.points.clear();
+    for (std::size_t index = 0; index < series.points.size(); ++index)
+      halves.at(index % 2).points.push_back(series.points[index]);
+    add_collective_cases(cases, "size", platform, {halves[0]}, halves[1]);
+  }
+  for (const CollectiveSeries& series : sweeps) {
+    std::vector<CollectiveSeries> others = sweeps;
+    std::erase_if(others, [&](const CollectiveSeries& other) { return other.kind == series.kind; });
+    if (!others.empty())
+      add_collective_cases(cases, "kind", platform, others, series);
+  }
 }
 
 } // namespace
@@ -79,10 +114,7 @@ std::vector<ValidationCase> validate(const Calibration& calibration) {
   for (const Experiment& trial : calibration.measurements->trials)
     add_copy_cases(cases, trial, calibration.platform, classic);
 
-  // The pipelines ran warm, and under no task runtime.
-  KernelModels warm{calibration.kernels.models};
-  for (KernelModel& model : warm.models)
-    model.first_call_s = 0;
+  add_sweep_cases(cases, calibration.platform, calibration.measurements->sweeps);
   for (const ProgramTrial& program : calibration.measurements->programs) {
     std::istringstream text(program.workload);
     Warnings ignored;
@@ -90,15 +122,15 @@ std::vector<ValidationCase> validate(const Calibration& calibration) {
         read_json_workload(text, "measurements.json, workload of " + quote(program.name), ignored);
     cases.push_back(real_case(program.name, "pipeline", program.real));
     cases.back().group = program.group;
-    cases.back().simulated_s = simulated_makespan(calibration.platform, warm, workload);
-    cases.back().classic_s = simulated_makespan(classic, warm, workload);
+    cases.back().simulated_s = pipeline_seconds(calibration.platform, calibration.kernels, workload);
+    cases.back().classic_s = pipeline_seconds(classic, calibration.kernels, workload);
   }
   return cases;
 }
 
 std::vector<ValidationSummary> summarise_errors(const std::vector<ValidationCase>& cases) {
   std::vector<ValidationSummary> summaries;
-  for (const char* kind : {"lone", "overlapping", "pipeline"}) {
+  for (const char* kind : {"lone", "overlapping", "pipeline", "collective size", "collective kind"}) {
     std::vector<double> ours;
     std::vector<double> theirs;
     for (const ValidationCase& each : cases)

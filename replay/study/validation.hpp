@@ -10,8 +10,8 @@ struct ValidationCase {
   std::string name{};
   double real_s = 0;
   double simulated_s = 0;
-  std::string kind{};   ///< "lone", "overlapping" or "pipeline".
-  double classic_s = 0; ///< By latency + size / bandwidth on one fairly shared link.
+  std::string kind{};   ///< "lone", "overlapping", "pipeline", or "collective" with what was kept out.
+  double classic_s = 0; ///< By latency + size / bandwidth on one fairly shared link; a collective's estimate.
   double p10_s = 0;     ///< With p90_s, the middle 80% of the real times.
   double p90_s = 0;
   std::string group{}; ///< Of a pipeline, as ProgramTrial::group.

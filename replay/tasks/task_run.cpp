@@ -35,6 +35,8 @@ std::string workload_digest(const Workload& workload) {
     digest.add(task.type, task.priority, task.on, task.submit_s);
   for (const Access& access : workload.accesses.items)
     digest.add(8 * access.data + static_cast<DataId>(access.mode));
+  for (const auto& [task, collective] : workload.collectives)
+    digest.add(collective.kind, collective.bytes, collective.ranks);
   for (const TaskId before : workload.predecessors.items)
     digest.add(before);
   return digest.add(workload.recording ? workload.recording->span_s : 0).text();
@@ -65,13 +67,14 @@ void advise_schedulers(Summary& summary) {
 
 } // namespace
 
-
 Run run_task_graph(Scenario scenario, const Workload& workload) {
   Warnings warnings;
   take_recorded_overheads(scenario, workload);
   apply_settings(scenario, WorkloadKind::TaskGraph, workload.kernels, warnings);
-  const bool was_cluster = std::exchange(scenario.platform.cluster, std::nullopt).has_value();
-Schedule schedule = replay(scenario, workload);
+  const bool was_cluster = scenario.platform.cluster.has_value();
+  if (workload.collectives.empty())
+    scenario.platform.cluster.reset();
+  Schedule schedule = replay(scenario, workload);
   Summary& summary = schedule.summary;
   if (scenario.options.is_probe)
     return {std::move(summary)};
@@ -84,9 +87,11 @@ Schedule schedule = replay(scenario, workload);
   if (workload.recording)
     summary.real_span_s = workload.recording->span_s;
   judge_task_run(scenario, workload, schedule);
-  if (was_cluster)
-summary.warnings.emplace_back("a task graph runs on one node, so this is the time on one machine of the cluster");
-advise_schedulers(summary);
+  if (scenario.platform.cluster)
+    summary.notes.emplace_back("The tasks run on one machine, and each other one is taken to do the same.");
+  else if (was_cluster)
+    summary.warnings.emplace_back("a task graph runs on one node, so this is the time on one machine of the cluster");
+  advise_schedulers(summary);
   Timeline timeline = scenario.options.record ? timeline_of(workload, schedule) : Timeline();
   return {std::move(summary), std::move(timeline)};
 }

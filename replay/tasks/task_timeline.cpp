@@ -11,7 +11,9 @@ constexpr std::array<std::string_view, 4> copy_cause_names{"fetch", "prefetch", 
 constexpr std::array<std::string_view, 6> mode_names{"reads", "writes", "updates", "commutes", "reduces", "scratch"};
 
 /// The data's names follow the empty one.
-std::uint32_t name_of_data(DataId data) { return data + 1; }
+std::uint32_t name_of_data(DataId data) {
+  return data + 1;
+}
 
 void add_task_spans(const Workload& workload, const Schedule& schedule, Timeline& timeline) {
   for (DataId data = 0; data < workload.data.size(); ++data)
@@ -20,26 +22,37 @@ void add_task_spans(const Workload& workload, const Schedule& schedule, Timeline
     const TaskRun& ran = schedule.runs[task];
     std::ranges::copy(workload.predecessors[task], std::back_inserter(timeline.waited_for.items));
     for (const auto& [data, mode] : workload.accesses[task])
-      timeline.uses.items.push_back({name_of_data(data), timeline.labels.intern(mode_names.at(static_cast<std::size_t>(mode))), workload.data[data].bytes});
+      timeline.uses.items.push_back({name_of_data(data),
+                                     timeline.labels.intern(mode_names.at(static_cast<std::size_t>(mode))),
+                                     workload.data[data].bytes});
     timeline.add({.track = ran.worker == no_worker ? no_track : ran.worker,
                   .name = timeline.names.add(workload.task_names[task]),
                   .label = timeline.labels.intern(workload.kernel_of(task)),
-                  .ready_s = ran.ready_s, .start_s = ran.start_s, .end_s = ran.end_s});
+                  .ready_s = ran.ready_s,
+                  .start_s = ran.start_s,
+                  .end_s = ran.end_s});
   }
 }
 
 void add_transfer_spans(const Workload& workload, const Schedule& schedule, Timeline& timeline) {
   const Summary& summary = schedule.summary;
-  std::map<std::pair<std::string_view, std::string_view>, TrackId> tracks;
+  std::map<std::pair<std::string, std::string>, TrackId> tracks;
+  const auto on_its_machine = [](const std::string& node) {
+    const HostId id = parse_host_id(node);
+    return host_name(id.kind, id.index);
+  };
   for (const PathUse& path : summary.paths) {
-    tracks[{path.src, path.dst}] = static_cast<TrackId>(timeline.tracks.size());
+    if (path.transfers > 0)
+      tracks[{on_its_machine(path.src), on_its_machine(path.dst)}] = static_cast<TrackId>(timeline.tracks.size());
     timeline.tracks.push_back(track_of(path, summary));
   }
   for (const TransferRun& copy : schedule.transfers)
     timeline.add({.track = tracks.at({summary.nodes[copy.src].name, summary.nodes[copy.dst].name}),
                   .name = name_of_data(copy.data),
                   .label = timeline.labels.intern(copy_cause_names.at(static_cast<std::size_t>(copy.cause))),
-                  .ready_s = copy.start_s, .start_s = copy.start_s, .end_s = copy.end_s,
+                  .ready_s = copy.start_s,
+                  .start_s = copy.start_s,
+                  .end_s = copy.end_s,
                   .bytes = workload.data[copy.data].bytes});
 }
 
@@ -64,7 +77,6 @@ std::vector<TimeShare> with_idle_time(std::vector<TimeShare> shares, const IdleT
 
 } // namespace
 
-
 Timeline timeline_of(const Workload& workload, const Schedule& schedule) {
   Timeline timeline;
   const auto [idle, path] = analyse(workload, schedule);
@@ -76,7 +88,8 @@ Timeline timeline_of(const Workload& workload, const Schedule& schedule) {
   add_transfer_spans(workload, schedule, timeline);
   add_memory_counters(schedule, timeline);
   timeline.critical_path = path.tasks;
-  timeline.critical_time = with_idle_time({{"dependent tasks", path.running_s}, {"tasks ahead on the worker", path.queued_s}}, path.waits);
+  timeline.critical_time =
+      with_idle_time({{"dependent tasks", path.running_s}, {"tasks ahead on the worker", path.queued_s}}, path.waits);
   return timeline;
 }
 

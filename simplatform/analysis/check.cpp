@@ -33,6 +33,8 @@ public:
     check_identical_devices();
     check_repeated_rows();
     check_kernels();
+    check_memories();
+    check_identical_models();
     std::ranges::stable_sort(findings_, std::greater(), &Finding::is_error);
     return std::move(findings_);
   }
@@ -122,6 +124,35 @@ private:
         findings_.push_back({false, "duplicate",
                              fmt::format("the matrices have duplicate rows for {} and {}: one was copied, not measured",
                                          name(first->second), name(node))});
+    }
+  }
+
+  void check_memories() {
+    for (const Host& host : platform_.hosts)
+      if (is_memory_node(host.kind()) && host.memory_bytes > 0 && host.memory_bytes < MiB)
+        findings_.push_back({false, "tiny-memory",
+                             fmt::format("{} has {} of memory; memsize is in bytes unless it has a unit, such as 80GiB",
+                                         host.name, format_bytes(host.memory_bytes))});
+  }
+
+  void check_identical_models() {
+    constexpr double far_apart = 2;
+    using Likeness = std::tuple<std::string_view, std::uint64_t, HostKind, std::string_view>;
+    std::map<Likeness, std::multimap<double, std::string_view>> times_s;
+    for (const KernelModel& model : calibration_.kernels.models)
+      if (const Host* host = platform_.find_host(model.device))
+        for (const KernelSample& sample : model.history)
+          times_s[{model.kernel, sample.bytes, host->kind(), host->model}].emplace(sample.mean_s, host->name);
+    std::set<std::pair<std::string_view, std::string_view>> told;
+    for (const auto& [likeness, devices] : times_s) {
+      const double usual_s = std::next(devices.begin(), (std::ssize(devices) - 1) / 2)->first;
+      for (const auto& [seconds, device] : devices)
+        if ((seconds > far_apart * usual_s || far_apart * seconds < usual_s) &&
+            told.emplace(std::get<0>(likeness), device).second)
+          findings_.push_back(
+              {false, "odd-model",
+               fmt::format("kernel {} takes {} on {}, and {} on the GPUs like it; measure it again on an idle machine",
+                           quote(std::get<0>(likeness)), format_seconds(seconds), device, format_seconds(usual_s))});
     }
   }
 

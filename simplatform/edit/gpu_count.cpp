@@ -41,12 +41,14 @@ std::string_view replaced(std::string_view host, const StandIns& stand_ins) {
 }
 
 /// What the copy of a link or a queue is called: its name with its owners' replaced, or else with the new owners added.
-std::string name_of_copy(const std::string& name, const Owners& owners, const StandIns& stand_ins) {
+std::string name_of_copy(const std::string& name, const Owners& owners, const StandIns& stand_ins,
+                         bool must_differ = true) {
   std::string copy;
   bool names_an_owner = false;
   for (std::string_view rest = name; !rest.empty();) {
     const auto owner = std::ranges::find_if(owners, [&](const std::string& gpu) {
-      return rest.starts_with(gpu) && rest.find_first_of("0123456789", gpu.size()) != gpu.size(); // CUDA1 is not in CUDA10.
+      return rest.starts_with(gpu) &&
+             rest.find_first_of("0123456789", gpu.size()) != gpu.size(); // CUDA1 is not in CUDA10.
     });
     const bool is_owner = owner != owners.end();
     names_an_owner = names_an_owner || is_owner;
@@ -54,7 +56,7 @@ std::string name_of_copy(const std::string& name, const Owners& owners, const St
     rest.remove_prefix(is_owner ? owner->size() : 1);
   }
   const auto moves = [&](const std::string& gpu) { return replaced(gpu, stand_ins) != gpu; };
-  if ((!names_an_owner || copy == name) && std::ranges::any_of(owners, moves))
+  if ((!names_an_owner || (must_differ && copy == name)) && std::ranges::any_of(owners, moves))
     for (const std::string& gpu : owners)
       copy += fmt::format(":{}", replaced(gpu, stand_ins));
   return copy;
@@ -157,7 +159,7 @@ private:
       link.opposite = name_of_copy(link.opposite, ownership_.of_link(link.opposite), stand_ins);
     for (std::string* queue : {&link.copies.queue, &link.copies.blocks})
       if (!queue->empty())
-        *queue = name_of_copy(*queue, ownership_.of_queue(*queue), stand_ins);
+        *queue = name_of_copy(*queue, ownership_.of_queue(*queue), stand_ins, false);
     return copy_name;
   }
 
@@ -172,7 +174,8 @@ private:
 
 void clone_models(KernelModels& kernels, const std::string& gpu, const std::vector<std::string>& clones) {
   std::vector<KernelModel> own;
-  std::ranges::copy_if(kernels.models, std::back_inserter(own), [&](const KernelModel& model) { return model.device == gpu; });
+  std::ranges::copy_if(kernels.models, std::back_inserter(own),
+                       [&](const KernelModel& model) { return model.device == gpu; });
   for (const std::string& clone : clones)
     for (KernelModel model : own) {
       model.device = clone;
@@ -183,8 +186,8 @@ void clone_models(KernelModels& kernels, const std::string& gpu, const std::vect
 
 } // namespace
 
-
-std::vector<std::string> set_gpu_count(Platform& platform, KernelModels& kernels, std::size_t count, const Location& where) {
+std::vector<std::string> set_gpu_count(Platform& platform, KernelModels& kernels, std::size_t count,
+                                       const Location& where) {
   std::vector<std::string> gpus;
   for (const Host* gpu : platform.gpus())
     gpus.push_back(gpu->name);

@@ -134,6 +134,19 @@ Experiment read_experiment(const JsonField& field, const MeasuredNames& names) {
   return experiment;
 }
 
+CollectiveSeries read_sweep(const JsonField& field) {
+  CollectiveSeries series{parse_word(field.at("kind"), parse_collective_kind),
+                          count_up_to(field.at("ranks"), limits::cluster_gpus), field.at("nodes").count()};
+  if (series.machines < 1 || series.ranks < std::max<std::size_t>(series.machines, 2))
+    field.fail("a sweep has two ranks or more, and at least one on each node");
+  for (const JsonField& point : field.at("times").items()) {
+    if (!series.points.empty() && point.at("bytes").count() <= series.points.back().first)
+      point.fail("the sizes must rise");
+    series.points.emplace_back(point.at("bytes").count(), point.at("time_s").positive());
+  }
+  return series;
+}
+
 Provenance read_provenance(const JsonField& root) {
   Provenance provenance{optional_text(root, "date"), optional_text(root, "effort"), optional_text(root, "cpu_mask")};
   if (const auto versions = root.find("versions"))
@@ -207,6 +220,14 @@ Json experiment_json(const Experiment& experiment) {
   return object;
 }
 
+Json sweep_json(const CollectiveSeries& series) {
+  Json object{
+      {"kind", to_string(series.kind)}, {"ranks", series.ranks}, {"nodes", series.machines}, {"times", Json::array()}};
+  for (const auto& [bytes, time_s] : series.points)
+    object["times"].push_back({{"bytes", bytes}, {"time_s", time_s}});
+  return object;
+}
+
 Json program_json(const ProgramTrial& program) {
   return {{"name", program.name},
           {"group", program.group},
@@ -248,6 +269,8 @@ Measurements read_measurements_json(const Text& text) {
   for (const JsonField& field : optional_items(root, "programs"))
     measurements.programs.push_back({field.at("name").text(), optional_text(field, "group"),
                                      field.at("workload").raw().dump(), read_timing(field.at("real"))});
+  for (const JsonField& field : optional_items(root, "sweeps"))
+    measurements.sweeps.push_back(read_sweep(field));
   return measurements;
 }
 
@@ -265,7 +288,8 @@ std::string write_measurements_json(const Measurements& measurements) {
   return text + json_lines("nodes", measurements.nodes, measured_node_json) +
          json_lines("experiments", measurements.experiments, experiment_json) +
          json_lines("trials", measurements.trials, experiment_json) +
-         json_lines("programs", measurements.programs, program_json) + "\n}\n";
+         json_lines("programs", measurements.programs, program_json) +
+         (measurements.sweeps.empty() ? "" : json_lines("sweeps", measurements.sweeps, sweep_json)) + "\n}\n";
 }
 
 } // namespace nodetwin

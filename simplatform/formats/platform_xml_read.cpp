@@ -1,9 +1,9 @@
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
+#include "simplatform/formats/cluster_xml.hpp"
 #include "simplatform/formats/platform_xml.hpp"
 #include "simplatform/formats/xml_file.hpp"
 #include "simplatform/model/props.hpp"
-#include "simplatform/formats/cluster_xml.hpp"
 
 #include <fmt/core.h>
 
@@ -51,13 +51,28 @@ void read_collective_prop(Platform& platform, std::string_view id, std::string_v
   const std::vector<std::string_view> parts = split(id, ".");
   if (parts.size() != 3)
     throw InputError(where, fmt::format("{} is not KIND.RANKS.MACHINES", quote(id)));
-  CollectiveSeries series{parse_collective_kind(parts[0], where), parse_count(parts[1], where), parse_count(parts[2], where)};
+  CollectiveSeries series{parse_collective_kind(parts[0], where), parse_count(parts[1], where),
+                          parse_count(parts[2], where)};
   for (const CurvePoint& point : parse_curve(value, where)) {
-    if (point.factor < 1e-6 || point.factor > 1e6 || (!series.points.empty() && point.bytes <= series.points.back().first))
+    if (point.factor < 1e-6 || point.factor > 1e6 ||
+        (!series.points.empty() && point.bytes <= series.points.back().first))
       throw InputError(where, "a collective's sizes must rise, and its factors be between 1e-6 and 1e6");
     series.points.emplace_back(point.bytes, point.factor);
   }
   platform.collective_factors.push_back(std::move(series));
+}
+
+/// Ours, for a prop that looks like an attempt at it; else empty.
+std::string_view prop_meant_by(std::string_view id) {
+  if (id.find("mem") != std::string_view::npos && id != "memcpy_peer" && id != prop::memory &&
+      id != prop::memory_bandwidth)
+    return prop::memory;
+  for (const std::string_view own :
+       {prop::near, prop::same_as, prop::integrated, prop::owner, prop::spread, prop::opposite, prop::duplex,
+        prop::queue, prop::blocks, prop::overlap, prop::handover, prop::via})
+    if (id != own && id.ends_with(own.substr(own.find('.') + 1)))
+      return own;
+  return {};
 }
 
 class PlatformXmlReader {
@@ -84,7 +99,7 @@ public:
       throw InputError(xml_.locate(root), "this platform has no host");
     respell_link_names();
     mark_repeated_gpus(platform_);
-require_valid(platform_);
+    require_valid(platform_);
     return std::move(platform_);
   }
 
@@ -114,8 +129,9 @@ private:
       const std::string lower = to_lower(id);
       if (interpret(lower, value, xml_.locate(node)))
         continue;
-      if (lower.starts_with("nodetwin."))
-        warnings_.push_back(xml_.locate(node).describe(fmt::format("prop {} means nothing here", quote(id))));
+      if (const std::string_view meant = prop_meant_by(lower); !meant.empty() || lower.starts_with("nodetwin"))
+        warnings_.push_back(xml_.locate(node).describe(fmt::format(
+            "prop {} means nothing here{}", quote(id), meant.empty() ? "" : fmt::format("; write {}", meant))));
       others[id] = value;
     }
   }
@@ -151,8 +167,9 @@ private:
         read_route(child);
       else if (is_named(child, "zone") || is_named(child, "AS"))
         read_zone(child, depth + 1);
-      else if (is_own_cluster(xml_, child)) read_cluster_xml(xml_, child, platform_);
-else if (!is_named(child, "prop"))
+      else if (is_own_cluster(xml_, child))
+        read_cluster_xml(xml_, child, platform_);
+      else if (!is_named(child, "prop"))
         refuse(child);
   }
 
@@ -169,9 +186,12 @@ else if (!is_named(child, "prop"))
         host.near = canonical_host_name(value);
       else if (id == prop::same_as)
         host.same_as = canonical_host_name(value);
-      else if (id == prop::memory_bandwidth) host.roofline.memory_Bps = parse_bandwidth(value, where);
-else if (id.starts_with(prop::peak)) host.roofline.peak_flops.at(static_cast<std::size_t>(parse_number_type(id.substr(prop::peak.size()), where))) = parse_speed(value, where);
-else if (id == prop::integrated)
+      else if (id == prop::memory_bandwidth)
+        host.roofline.memory_Bps = parse_bandwidth(value, where);
+      else if (id.starts_with(prop::peak))
+        host.roofline.peak_flops.at(static_cast<std::size_t>(parse_number_type(id.substr(prop::peak.size()), where))) =
+            parse_speed(value, where);
+      else if (id == prop::integrated)
         host.integrated = parse_yes_or_no(value, where);
       else
         return read_call_cost(host.calls, id, value, where);
@@ -187,8 +207,9 @@ else if (id == prop::integrated)
       link.properties[std::string(id)] = to_string(parse_origin(value, where));
     else if (id == prop::spread)
       link.spread = parse_fraction(value, where);
-    else if (id == prop::owner) link.owner = canonical_host_name(value);
-else if (id == prop::opposite)
+    else if (id == prop::owner)
+      link.owner = canonical_host_name(value);
+    else if (id == prop::opposite)
       link.opposite = value;
     else if (id == prop::duplex)
       link.duplex = parse_fraction(value, where);

@@ -153,11 +153,16 @@ std::vector<Affinity> read_affinity_tsv(const Text& text) {
   std::set<std::string> devices;
   bool started = false;
   for (const Line& line : split_lines(text.content)) {
-    const Cells cells = cells_of(line.text, all_separators);
+    Cells cells = cells_of(line.text, all_separators);
     if (cells.empty())
       continue;
-    const bool is_header = equals_ignoring_case(cells.front(), "device");
-    started = started || is_header || is_device(host_kind(cells.front()));
+    // A name tells its column, so the columns may be in any order.
+    std::stable_partition(cells.begin(), cells.end(), [](std::string_view cell) {
+      return is_device(host_kind(cell)) || equals_ignoring_case(cell, "device");
+    });
+    const bool is_header = equals_ignoring_case(cells.front(), "device") && cells.size() <= 3;
+    const auto is_listed = [](std::string_view cell) { return cell == "-" || host_kind(cell) != HostKind::Other; };
+    started = started || is_header || (is_device(host_kind(cells.front())) && std::ranges::all_of(cells, is_listed));
     if (is_header || !started)
       continue;
     const Location where{text.file, line.number};

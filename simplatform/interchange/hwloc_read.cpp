@@ -1,7 +1,7 @@
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/xml_file.hpp"
-#include "simplatform/interchange/hwloc_machine.hpp"
+#include "simplatform/interchange/wiring.hpp"
 
 #include <fmt/core.h>
 
@@ -14,7 +14,7 @@ namespace {
 
 class HwlocReader {
 public:
-  explicit HwlocReader(const Text& text) : xml_(text, "the output of 'lstopo --of xml'") {}
+  HwlocReader(const Text& text, Warnings& notes) : xml_(text, "the output of 'lstopo --of xml'"), notes_(notes) {}
 
   Wiring read() {
     const pugi::xml_node root = xml_.root();
@@ -110,7 +110,10 @@ private:
     const auto made_by = [&](std::string_view vendor) { return type.substr(0, 11).ends_with(vendor); };
     if (facts.contains("cuda") || (type.starts_with("03") && made_by("[10de:")))
       return HostKind::Cuda;
-    const bool computes = type.starts_with("0302") || type.starts_with("0380") || type.starts_with("1200");
+    // Some of AMD's accelerators have a display's class. A console has no render node, and Intel's is usually built in.
+    const bool is_amd_renderer = type.starts_with("0300") && made_by("[1002:") && facts.contains("renderd");
+    const bool computes =
+        is_amd_renderer || type.starts_with("0302") || type.starts_with("0380") || type.starts_with("1200");
     const bool has_driver = facts.contains("opencl") || facts.contains("rsmi") || facts.contains("ze");
     return has_driver || (computes && (made_by("[1002:") || made_by("[8086:"))) ? HostKind::OpenCL : HostKind::Other;
   }
@@ -122,7 +125,9 @@ private:
 
   WiredGpu describe_gpu(pugi::xml_node device, const Properties& facts) const {
     WiredGpu gpu{.pcie_Bps = link_speed(device)};
-    gpu.host = {.model = value(device, "pci_type"), .where = xml_.locate(device)};
+    const std::string type = to_lower(value(device, "pci_type"));
+    const std::vector<std::string_view> codes = split(type, " []:"); // The class, the vendor, the device...
+    gpu.host = {.model = codes.size() > 2 ? pci_model(codes[1], codes[2]) : "", .where = xml_.locate(device)};
     for (const char* key : {"pcidevice", "gpumodel"})
       if (facts.contains(key))
         gpu.host.model = facts.at(key);
@@ -159,8 +164,26 @@ private:
     for (const auto& [rank, device] : found) {
       gpu_ids_[device] = topology_.gpus.size();
       topology_.gpus.push_back(describe_gpu(device, facts_of(device)));
-      topology_.gpus.back().host.name = host_name(rank.first, counts[rank.first]++);
+      Host& host = topology_.gpus.back().host;
+      host.id.kind = rank.first;
+      host.renumber(counts[rank.first]++);
+      note_partitions(device, host);
     }
+  }
+
+  /// Each partition is an OS device of one kind under the same PCI device.
+  void note_partitions(pugi::xml_node device, const Host& gpu) {
+    std::size_t most = 0;
+    for (const char* kind : {"rsmi", "cuda"}) {
+      const auto is_of_kind = [&](pugi::xml_node child) {
+        return type_of(child) == "osdev" && to_lower(value(child, "name")).starts_with(kind);
+      };
+      most = std::max(most, static_cast<std::size_t>(std::ranges::count_if(elements_of(device), is_of_kind)));
+    }
+    if (most > 1)
+      notes_.push_back(fmt::format("{} is split into {} partitions that share its link; it is imported as one GPU, and "
+                                   "any memory size is one partition's",
+                                   gpu.name, most));
   }
 
   /// Long lists are spread over several elements.
@@ -203,6 +226,7 @@ private:
   }
 
   XmlFile xml_;
+  Warnings& notes_;
   std::map<std::string, std::vector<pugi::xml_node>> objects_;
   std::map<std::string, pugi::xml_node> by_index_;
   std::map<pugi::xml_node, pugi::xml_node> numa_below_;
@@ -213,8 +237,8 @@ private:
 
 } // namespace
 
-Wiring read_hwloc_xml(const Text& text) {
-  return HwlocReader(text).read();
+Wiring read_hwloc_xml(const Text& text, Warnings& notes) {
+  return HwlocReader(text, notes).read();
 }
 
 } // namespace nodetwin

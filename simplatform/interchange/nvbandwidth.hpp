@@ -22,8 +22,4 @@ struct NvbandwidthReport {
 /// Reads text or JSON. Tests that were skipped or failed, and kernel-driven ones (_sm), are left out.
 NvbandwidthReport read_nvbandwidth(const Text& text, Warnings& warnings);
 
-/// Turns the report into experiments and fits them, as the calibrator does with its own. The warnings say what was
-/// not measured, and which measured figures the platform does not reproduce.
-Calibration import_nvbandwidth(const Text& text, Warnings& warnings);
-
 } // namespace nodetwin

@@ -1,7 +1,6 @@
 #include "simplatform/base/units.hpp"
-#include "simplatform/fit/fit.hpp"
-#include "simplatform/fit/losses.hpp"
 #include "simplatform/interchange/assembly.hpp"
+#include "simplatform/interchange/machine_facts.hpp"
 #include "simplatform/interchange/nvbandwidth.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +8,6 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numeric>
 #include <set>
 
 namespace nodetwin {
@@ -200,40 +198,18 @@ private:
   std::set<std::string> used_; ///< The tests that gave an experiment.
 };
 
-/// "2 x A, 1 x B"
-std::string count_models(const std::vector<std::string>& models) {
-  std::map<std::string, std::size_t> counts;
-  for (const std::string& model : models)
-    ++counts[model.empty() ? "unnamed GPU" : model];
-  std::vector<std::string> parts;
-  parts.reserve(counts.size());
-  for (const auto& [model, count] : counts)
-    parts.push_back(fmt::format("{} x {}", count, model));
-  return fmt::format("{}", fmt::join(parts, ", "));
-}
-
 } // namespace
 
-Calibration import_nvbandwidth(const Text& text, Warnings& warnings) {
-  const NvbandwidthReport report = read_nvbandwidth(text, warnings);
-  Warnings notes;
-  Measurements measurements{.origin = Origin::Imported, .nodes = {{.name = "RAM"}}};
-  for (const std::string& model : report.models)
-    measurements.nodes.push_back({.name = host_name(HostKind::Cuda, measurements.nodes.size() - 1), .model = model});
-  measurements.nodes.front().cores.resize(estimated_cores(report.models.size(), notes));
-  std::iota(measurements.nodes.front().cores.begin(), measurements.nodes.front().cores.end(), 0);
-  notes.push_back(fmt::format("estimated: every latency, at {}, since nvbandwidth times no small copy",
-                              format_seconds(estimated_latency_s)));
-  notes.emplace_back("unknown: the buffer size, which nvbandwidth does not print; its rates serve for every size");
-  measurements.experiments = NvbandwidthExperiments(report, notes).build();
-
-  Calibration calibration = fit(measurements, "");
-  calibration.platform.description =
-      count_models(report.models) + ", imported from nvbandwidth's figures; latencies and cores are estimated";
-  std::ranges::move(describe_losses(calibration.platform, measurements), std::back_inserter(notes));
-  calibration.measurements->provenance.warnings = notes;
-  std::ranges::move(notes, std::back_inserter(warnings));
-  return calibration;
+MachineFacts read_nvbandwidth_facts(const Text& text) {
+  MachineFacts facts{.file = text.file, .lists_every_gpu = true, .has_contention = true};
+  const NvbandwidthReport report = read_nvbandwidth(text, facts.notes);
+  facts.models = report.models;
+  facts.notes.push_back(fmt::format("estimated: every latency, at {}, since nvbandwidth times no small copy",
+                                    format_seconds(estimated_latency_s)));
+  facts.notes.emplace_back(
+      "unknown: the buffer size, which nvbandwidth does not print; its rates serve for every size");
+  facts.experiments = NvbandwidthExperiments(report, facts.notes).build();
+  return facts;
 }
 
 } // namespace nodetwin

@@ -130,7 +130,8 @@ std::string write_starpu_config(const StarpuLayout& layout) {
   // StarPU 1.3 needs two more counts; later releases take them for other kinds of node, of which there are none.
   return fmt::format("# Current configuration\n{} # Number of CPUs\n{} # Number of NUMA nodes\n"
                      "{} # Number of CUDA devices\n{} # Number of OpenCL devices\n"
-                     "0 # Number of MIC devices\n0 # Number of MPI devices\n",
+                     "0 # Number of MIC devices\n0 # Number of MPI devices\n0 # Number of MPI_MS devices\n0 # Number "
+                     "of TCPIP_MS devices\n0 # Number of HIP devices\n0 # Number of SYCL devices\n",
                      layout.cores, layout.numa, layout.cuda, layout.opencl);
 }
 

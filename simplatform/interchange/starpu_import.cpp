@@ -55,12 +55,16 @@ std::string choose_starpu_host(const std::filesystem::path& bus, const std::stri
   return matching.front();
 }
 
-StarpuBusFiles read_bus_files(const std::filesystem::path& bus, const std::string& host) {
+StarpuBusFiles read_bus_files(const std::filesystem::path& bus, const std::string& host, Warnings& warnings) {
   const std::set<std::filesystem::path> entries = folder_entries(bus);
   const auto read = [&](const std::string& ending) -> std::optional<Text> {
     for (const std::filesystem::path& file : entries)
-      if (const std::string name = file.filename(); name.starts_with(host) && equals_ignoring_case(name, host + ending))
-        return read_text(file);
+      if (const std::string name = file.filename();
+          name.starts_with(host) && equals_ignoring_case(name, host + ending)) {
+        if (std::filesystem::exists(file))
+          return read_text(file);
+        warnings.push_back(file.string() + " is left out: it is a link to nothing");
+      }
     return std::nullopt;
   };
   StarpuBusFiles files{read(".platform.v4.xml"), read(".config"), read(".bandwidth"), read(".latency"),
@@ -88,8 +92,15 @@ std::vector<KernelModel> read_codelets(const std::filesystem::path& codelets, co
       warnings.push_back(version.string() + " is left out: only kernel models of versions 42 to 45 are known");
     }
   std::vector<KernelModel> models;
-  for (const auto& [kernel, file] : files)
-    std::ranges::move(read_starpu_models(read_text(file), kernel, warnings), std::back_inserter(models));
+  for (const auto& [kernel, file] : files) {
+    try {
+      std::ranges::move(read_starpu_models(read_text(file), kernel, warnings), std::back_inserter(models));
+    } catch (const InputError& failure) {
+      const bool dangles = std::filesystem::is_symlink(file) && !std::filesystem::exists(file);
+      warnings.push_back(fmt::format("the model of kernel {} is left out: {}", quote(kernel),
+                                     dangles ? file.string() + " is a link to nothing" : failure.what()));
+    }
+  }
   return models;
 }
 
@@ -105,7 +116,7 @@ std::optional<std::string> starpu_host_of(const std::string& file_name) {
 Calibration import_starpu_folder(const std::filesystem::path& folder, const std::string& host, Warnings& warnings) {
   const std::filesystem::path bus = find_bus_folder(folder);
   const std::string chosen = choose_starpu_host(bus, host);
-  Calibration calibration = read_starpu_machine(read_bus_files(bus, chosen), warnings);
+  Calibration calibration = read_starpu_machine(read_bus_files(bus, chosen, warnings), warnings);
   calibration.platform.name = chosen;
   if (calibration.platform.description.empty())
     calibration.platform.description = "Imported from StarPU's calibration of " + chosen;

@@ -8,10 +8,21 @@
 
 namespace nodetwin {
 
-enum class CollectiveKind : std::uint8_t { AllReduce, AllGather, ReduceScatter, Broadcast, Reduce, AllToAll, SendReceive };
-inline constexpr std::array<std::string_view, 7> collective_names{"all-reduce", "all-gather", "reduce-scatter", "broadcast", "reduce", "all-to-all", "send-receive"};
+enum class CollectiveKind : std::uint8_t {
+  AllReduce,
+  AllGather,
+  ReduceScatter,
+  Broadcast,
+  Reduce,
+  AllToAll,
+  SendReceive
+};
+inline constexpr std::array<std::string_view, 7> collective_names{
+    "all-reduce", "all-gather", "reduce-scatter", "broadcast", "reduce", "all-to-all", "send-receive"};
 
-inline std::string_view to_string(CollectiveKind kind) { return collective_names.at(static_cast<std::size_t>(kind)); }
+inline std::string_view to_string(CollectiveKind kind) {
+  return collective_names.at(static_cast<std::size_t>(kind));
+}
 /// The kind that a name such as "ncclKernel_AllReduce_RING" or "all_gather_perf" mentions.
 std::optional<CollectiveKind> collective_named(std::string_view name);
 /// Takes one of the names, with or without its hyphens.
@@ -35,6 +46,9 @@ struct CollectiveSeries {
 
   /// The first GPUs of each machine, on machines of `gpus_each`.
   Collective at(std::uint64_t bytes, std::size_t gpus_each) const;
+  bool is_like(const CollectiveSeries& other) const {
+    return kind == other.kind && ranks == other.ranks && machines == other.machines;
+  }
 };
 
 } // namespace nodetwin

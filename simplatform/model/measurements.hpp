@@ -82,6 +82,7 @@ struct Measurements {
   std::vector<Experiment> trials{};     ///< Never seen by the fit.
   std::vector<ProgramTrial> programs{}; ///< Nor are these.
   Provenance provenance{};
+  std::vector<CollectiveSeries> sweeps{}; ///< Of nccl-tests, in seconds.
 };
 
 } // namespace nodetwin

@@ -14,7 +14,8 @@ namespace nodetwin {
 namespace {
 
 /// A figure is a number or a text with a unit, alone or as the "value" of an object that also gives its "source".
-template <class Parse> auto figure_of(const JsonField& field, Parse parse) {
+template <class Parse>
+auto figure_of(const JsonField& field, Parse parse) {
   const JsonField value = field.raw().is_object() ? field.at("value") : field;
   try {
     return parse(value.raw().is_string() ? value.text() : fmt::to_string(value.number()), Location{});
@@ -24,8 +25,11 @@ template <class Parse> auto figure_of(const JsonField& field, Parse parse) {
 }
 
 DataSheet read_sheet(const std::string& id, const JsonField& field) {
-  const auto parse_fabric = [](std::string_view text, const Location& where) { return static_cast<Fabric>(parse_choice(text, fabric_names, where)); };
-  DataSheet sheet{.id = to_lower(id), .name = field.find("name") ? field.at("name").text() : id,
+  const auto parse_fabric = [](std::string_view text, const Location& where) {
+    return static_cast<Fabric>(parse_choice(text, fabric_names, where));
+  };
+  DataSheet sheet{.id = to_lower(id),
+                  .name = field.find("name") ? field.at("name").text() : id,
                   .memory_bytes = figure_of(field.at("memory"), parse_bytes),
                   .roofline = {.memory_Bps = figure_of(field.at("memory_bandwidth"), parse_bandwidth)},
                   .host_link_Bps = figure_of(field.at("host_link"), parse_bandwidth)};
@@ -35,7 +39,8 @@ DataSheet read_sheet(const std::string& id, const JsonField& field) {
       sheet.patterns.push_back(pattern.text());
   for (const auto& [type, peak] : field.at("peak").members())
     if (!equals_ignoring_case(type, "source"))
-      sheet.roofline.peak_flops.at(static_cast<std::size_t>(parse_number_type(type, {"data sheet " + id}))) = figure_of(peak, parse_speed);
+      sheet.roofline.peak_flops.at(static_cast<std::size_t>(parse_number_type(type, {"data sheet " + id}))) =
+          figure_of(peak, parse_speed);
   if (const auto generation = field.find("generation"))
     sheet.generation = static_cast<int>(std::min<std::uint64_t>(figure_of(*generation, parse_count), 100));
   if (const auto multiprocessors = field.find("multiprocessors"))
@@ -55,13 +60,19 @@ void read_efficiencies(const JsonField& field, Efficiencies& efficiencies) {
     double Efficiencies::*member;
     double (*parse)(std::string_view, const Location&);
   };
-  constexpr auto known = std::to_array<Known>({
-      {"host_link", &Efficiencies::host_link, parse_fraction}, {"host_duplex", &Efficiencies::host_duplex, parse_fraction},
-      {"fabric", &Efficiencies::fabric, parse_fraction}, {"network", &Efficiencies::network, parse_fraction},
-      {"inner_copy", &Efficiencies::inner_copy, parse_fraction}, {"usable_memory", &Efficiencies::usable_memory, parse_fraction},
-      {"host_latency", &Efficiencies::host_latency_s, parse_seconds}, {"peer_latency", &Efficiencies::peer_latency_s, parse_seconds},
-      {"network_latency", &Efficiencies::network_latency_s, parse_seconds}, {"pageable", &Efficiencies::pageable_Bps, parse_bandwidth},
-      {"socket", &Efficiencies::socket_Bps, parse_bandwidth}, {"between_sockets", &Efficiencies::between_sockets_Bps, parse_bandwidth}});
+  constexpr auto known =
+      std::to_array<Known>({{"host_link", &Efficiencies::host_link, parse_fraction},
+                            {"host_duplex", &Efficiencies::host_duplex, parse_fraction},
+                            {"fabric", &Efficiencies::fabric, parse_fraction},
+                            {"network", &Efficiencies::network, parse_fraction},
+                            {"inner_copy", &Efficiencies::inner_copy, parse_fraction},
+                            {"usable_memory", &Efficiencies::usable_memory, parse_fraction},
+                            {"host_latency", &Efficiencies::host_latency_s, parse_seconds},
+                            {"peer_latency", &Efficiencies::peer_latency_s, parse_seconds},
+                            {"network_latency", &Efficiencies::network_latency_s, parse_seconds},
+                            {"pageable", &Efficiencies::pageable_Bps, parse_bandwidth},
+                            {"socket", &Efficiencies::socket_Bps, parse_bandwidth},
+                            {"between_sockets", &Efficiencies::between_sockets_Bps, parse_bandwidth}});
   for (const auto& [key, member, parse] : known)
     if (const auto given = field.find(key))
       efficiencies.*member = figure_of(*given, parse);
@@ -78,7 +89,6 @@ DataSheets load_data_sheets() {
 
 } // namespace
 
-
 void read_data_sheets(Text text, DataSheets& sheets) {
   const JsonField root = JsonField::parse(std::move(text));
   if (const auto format = root.find("format"); format && format->count() > 1)
@@ -86,9 +96,11 @@ void read_data_sheets(Text text, DataSheets& sheets) {
   if (const auto efficiencies = root.find("efficiencies"))
     read_efficiencies(*efficiencies, sheets.efficiencies);
   std::vector<DataSheet> added;
-  for (const auto& [id, field] : root.find("gpus") ? root.at("gpus").members() : std::vector<std::pair<std::string, JsonField>>())
+  for (const auto& [id, field] :
+       root.find("gpus") ? root.at("gpus").members() : std::vector<std::pair<std::string, JsonField>>())
     added.push_back(read_sheet(id, field));
-  std::erase_if(sheets.gpus, [&](const DataSheet& earlier) { return std::ranges::count(added, earlier.id, &DataSheet::id) > 0; });
+  std::erase_if(sheets.gpus,
+                [&](const DataSheet& earlier) { return std::ranges::count(added, earlier.id, &DataSheet::id) > 0; });
   sheets.gpus.insert(sheets.gpus.begin(), added.begin(), added.end());
 }
 
@@ -99,20 +111,23 @@ const DataSheets& data_sheets() {
 
 const DataSheet& DataSheets::named(std::string_view id) const {
   std::string wanted = to_lower(trim(id));
-  std::ranges::replace_if(wanted, [](char letter) { return letter == ' ' || letter == '_'; }, '-');
+  std::ranges::replace_if(
+      wanted, [](char letter) { return letter == ' ' || letter == '_'; }, '-');
   std::vector<std::string> known;
   for (const DataSheet& sheet : gpus) {
     if (sheet.id == wanted)
       return sheet;
     known.push_back(sheet.id);
   }
-  throw InputError(fmt::format("there is no data sheet for {}; there are: {}. Add your own to {}", quote(id), list_some(known, known.size()),
+  throw InputError(fmt::format("there is no data sheet for {}; there are: {}. Add your own to {}", quote(id),
+                               list_some(known, known.size()),
                                (user_platforms_folder() / "data-sheets.json").string()));
 }
 
 const DataSheet* DataSheets::matching(const std::string& model) const {
   for (const DataSheet& sheet : gpus)
-    if (std::ranges::any_of(sheet.patterns, [&](const std::string& pattern) { return matches_wildcard(pattern, model); }))
+    if (std::ranges::any_of(sheet.patterns,
+                            [&](const std::string& pattern) { return matches_wildcard(pattern, model); }))
       return &sheet;
   return nullptr;
 }
@@ -124,10 +139,23 @@ bool is_same_gpu(const std::string& model, const std::string& other) {
   return sheet != nullptr && sheet == data_sheets().matching(other);
 }
 
+/// One model comes in several sizes, which its name may give: "Tesla V100-SXM2-16GB".
+static std::optional<std::uint64_t> memory_in_name(const std::string& model) {
+  for (const std::string_view word : split(model, " -"))
+    if (const std::optional<double> size =
+            word.ends_with("GB") ? to_number(word.substr(0, word.size() - 2)) : std::nullopt;
+        size >= 1.0 && size < 1e6)
+      return static_cast<std::uint64_t>(*size) * GiB;
+  return std::nullopt;
+}
+
 void describe_from_sheet(const DataSheet& sheet, Host& gpu) {
   gpu.roofline = sheet.roofline;
   if (gpu.memory_bytes == 0)
-    gpu.memory_bytes = static_cast<std::uint64_t>(static_cast<double>(sheet.memory_bytes) * data_sheets().efficiencies.usable_memory) / MiB * MiB;
+    gpu.memory_bytes =
+        static_cast<std::uint64_t>(static_cast<double>(memory_in_name(gpu.model).value_or(sheet.memory_bytes)) *
+                                   data_sheets().efficiencies.usable_memory) /
+        MiB * MiB;
   if (gpu.calls.multiprocessors == 0)
     gpu.calls.multiprocessors = sheet.multiprocessors;
   if (gpu.speed_flops == placeholder_flops && sheet.roofline.peak(NumberType::Fp32) > 0)

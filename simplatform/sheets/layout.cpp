@@ -16,7 +16,10 @@ namespace {
 constexpr double usual_overlap = 0.85;
 
 Link host_link(double bandwidth_Bps, const Efficiencies& real) {
-  Link link{.bandwidth_Bps = bandwidth_Bps, .latency_s = real.host_latency_s, .duplex = real.host_duplex, .copies = {.overlap = usual_overlap}};
+  Link link{.bandwidth_Bps = bandwidth_Bps,
+            .latency_s = real.host_latency_s,
+            .duplex = real.host_duplex,
+            .copies = {.overlap = usual_overlap}};
   for (const std::uint64_t bytes : {4 * KiB, 64 * KiB, MiB, 32 * MiB}) {
     const auto size = static_cast<double>(bytes);
     const double pinned_s = link.latency_s + size / bandwidth_Bps;
@@ -28,7 +31,8 @@ Link host_link(double bandwidth_Bps, const Efficiencies& real) {
 
 class MachineBuilder {
 public:
-  MachineBuilder(const Layout& layout, const Slot& slot) : layout_(layout), slot_(slot), real_(data_sheets().efficiencies) {}
+  MachineBuilder(const Layout& layout, const Slot& slot)
+      : layout_(layout), slot_(slot), real_(data_sheets().efficiencies) {}
 
   Platform build() && {
     add_hosts();
@@ -75,7 +79,9 @@ private:
   }
 
   Links between(std::size_t socket, std::size_t other) {
-    return socket == other ? Links{} : Links{use({.name = ram(socket) + "-" + ram(other), .bandwidth_Bps = real_.between_sockets_Bps})};
+    return socket == other
+               ? Links{}
+               : Links{use({.name = ram(socket) + "-" + ram(other), .bandwidth_Bps = real_.between_sockets_Bps})};
   }
 
   /// The slot's own links, then its switch's.
@@ -88,17 +94,21 @@ private:
     if (slot_.both_ways_Bps > 0)
       links.push_back(use({.name = "Share:" + name(gpu), .bandwidth_Bps = slot_.both_ways_Bps, .owner = name(gpu)}));
     if (const std::optional<std::size_t> shared = layout_.gpus[gpu].pcie_switch; shared && leaves_its_switch)
-      links.push_back(use({.name = fmt::format("Share:switch{}:{}", *shared, is_upload ? "uploads" : "downloads"), .bandwidth_Bps = link.bandwidth_Bps}));
+      links.push_back(use({.name = fmt::format("Share:switch{}:{}", *shared, is_upload ? "uploads" : "downloads"),
+                           .bandwidth_Bps = link.bandwidth_Bps}));
     return links;
   }
 
   /// A machine that is drawn with one socket stands for a server with one for each four GPUs, each using its own RAM.
   std::string memory_link(std::size_t socket) {
     constexpr std::size_t gpus_of_a_socket = 4;
-    const std::size_t real_sockets = layout_.sockets > 1 ? 1 : (layout_.gpus.size() + gpus_of_a_socket - 1) / gpus_of_a_socket;
+    const std::size_t real_sockets =
+        layout_.sockets > 1 ? 1 : (layout_.gpus.size() + gpus_of_a_socket - 1) / gpus_of_a_socket;
     // A processor that is built into its GPU's module has memory that matches their link.
     const bool has_own_processors = slot_.up.bandwidth_Bps > real_.socket_Bps;
-    const double bandwidth_Bps = has_own_processors ? 2 * slot_.up.bandwidth_Bps * static_cast<double>(layout_.gpus.size()) : real_.socket_Bps * static_cast<double>(real_sockets);
+    const double bandwidth_Bps = has_own_processors
+                                     ? 2 * slot_.up.bandwidth_Bps * static_cast<double>(layout_.gpus.size())
+                                     : real_.socket_Bps * static_cast<double>(real_sockets);
     return use({.name = layout_.sockets > 1 ? "Share:" + ram(socket) : "Share", .bandwidth_Bps = bandwidth_Bps});
   }
 
@@ -110,8 +120,10 @@ private:
   void add_slot(std::size_t gpu) {
     const std::size_t own = layout_.gpus[gpu].socket;
     for (std::size_t socket = 0; socket < layout_.sockets; ++socket) {
-      platform_.routes.push_back({ram(socket), name(gpu), joined(way(gpu, true, true), joined(between(socket, own), {memory_link(socket)}))});
-      platform_.routes.push_back({name(gpu), ram(socket), joined(way(gpu, false, true), joined(between(own, socket), {memory_link(socket)}))});
+      platform_.routes.push_back(
+          {ram(socket), name(gpu), joined(way(gpu, true, true), joined(between(socket, own), {memory_link(socket)}))});
+      platform_.routes.push_back(
+          {name(gpu), ram(socket), joined(way(gpu, false, true), joined(between(own, socket), {memory_link(socket)}))});
     }
     if (!slot_.inner)
       return;
@@ -124,17 +136,27 @@ private:
     const std::string pair = name(src) + "-" + name(dst);
     const double latency_s = real_.peer_latency_s;
     if (layout_.port_Bps > 0)
-      return {use({.name = name(src) + "-fabric", .bandwidth_Bps = layout_.port_Bps, .latency_s = latency_s, .copies = {.overlap = usual_overlap}}),
-              use({.name = "fabric-" + name(dst), .bandwidth_Bps = layout_.port_Bps})};
+      return {use({.name = name(src) + "-fabric",
+                   .bandwidth_Bps = layout_.port_Bps,
+                   .latency_s = latency_s,
+                   .copies = {.overlap = usual_overlap},
+                   .owner = name(src)}),
+              use({.name = "fabric-" + name(dst), .bandwidth_Bps = layout_.port_Bps, .owner = name(dst)})};
     if (const auto direct = layout_.peer_Bps.find({src, dst}); direct != layout_.peer_Bps.end())
-      return {use({.name = pair, .bandwidth_Bps = direct->second, .latency_s = latency_s, .copies = {.queue = pair, .overlap = usual_overlap}})};
+      return {use({.name = pair,
+                   .bandwidth_Bps = direct->second,
+                   .latency_s = latency_s,
+                   .copies = {.queue = pair, .overlap = usual_overlap}})};
     const GpuPlace& from = layout_.gpus[src];
     const GpuPlace& to = layout_.gpus[dst];
     if (!layout_.has_pcie_peers)
-      return {use({.name = pair, .bandwidth_Bps = 1 / (1 / slot_.up.bandwidth_Bps + 1 / slot_.down.bandwidth_Bps),
-                   .latency_s = slot_.up.latency_s + slot_.down.latency_s, .copies = {.via = ram(from.socket)}})};
+      return {use({.name = pair,
+                   .bandwidth_Bps = 1 / (1 / slot_.up.bandwidth_Bps + 1 / slot_.down.bandwidth_Bps),
+                   .latency_s = slot_.up.latency_s + slot_.down.latency_s,
+                   .copies = {.via = ram(from.socket)}})};
     const bool changes_switch = !from.pcie_switch || from.pcie_switch != to.pcie_switch;
-    return joined(joined(way(src, false, changes_switch), between(from.socket, to.socket)), way(dst, true, changes_switch));
+    return joined(joined(way(src, false, changes_switch), between(from.socket, to.socket)),
+                  way(dst, true, changes_switch));
   }
 
   const Layout& layout_;
@@ -146,11 +168,13 @@ private:
 
 } // namespace
 
-
 Slot slot_from_sheet(const DataSheet& sheet, double host_link_Bps) {
   const Efficiencies& real = data_sheets().efficiencies;
   const Link link = host_link(host_link_Bps * real.host_link, real);
-  Slot slot{{.name = "CUDA0", .model = sheet.name}, link, link, Link{.bandwidth_Bps = sheet.roofline.memory_Bps * real.inner_copy / 2, .latency_s = real.peer_latency_s}};
+  Slot slot{{.name = "CUDA0", .model = sheet.name},
+            link,
+            link,
+            Link{.bandwidth_Bps = sheet.roofline.memory_Bps * real.inner_copy / 2, .latency_s = real.peer_latency_s}};
   describe_from_sheet(sheet, slot.gpu);
   return slot;
 }
@@ -174,7 +198,8 @@ Slot slot_from_platform(const Platform& platform) {
     slot.inner = as_one_link(gpu, gpu);
   for (const LinkId link : paths.path(paths.hops(ram, gpu).front()).links)
     if (std::ranges::count(paths.path(paths.hops(gpu, ram).front()).links, link) > 0)
-      slot.both_ways_Bps = std::min(slot.both_ways_Bps > 0 ? slot.both_ways_Bps : HUGE_VAL, platform.links[link].bandwidth_Bps);
+      slot.both_ways_Bps =
+          std::min(slot.both_ways_Bps > 0 ? slot.both_ways_Bps : HUGE_VAL, platform.links[link].bandwidth_Bps);
   return slot;
 }
 
@@ -197,6 +222,8 @@ void Layout::spread_cores(std::size_t count, const Host& like) {
   }
 }
 
-Platform build_machine(const Layout& layout, const Slot& slot) { return MachineBuilder(layout, slot).build(); }
+Platform build_machine(const Layout& layout, const Slot& slot) {
+  return MachineBuilder(layout, slot).build();
+}
 
 } // namespace nodetwin

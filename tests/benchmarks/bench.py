@@ -12,7 +12,8 @@ import traces
 from harness import Bench
 
 PARTS = {"speed": speed.against_starpu, "scaling": speed.scaling, "trace": speed.large_trace,
-         "policies": policies.compare, "agreement": accuracy.with_starpu, "runs": accuracy.with_real_runs,
+         "policies": policies.compare, "families": policies.on_families,
+         "agreement": accuracy.with_starpu, "runs": accuracy.with_real_runs,
          "traces": traces.against_real_times, "reading": traces.reading_speed}
 
 

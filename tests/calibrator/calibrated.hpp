@@ -9,8 +9,8 @@ namespace nodetwin::testing {
 struct Calibrated {
   Scratch scratch;
 
-  Outcome run(const std::string& command) const { return shell("cd '" + scratch.path().string() + "'\n" + command); }
-  std::string file(const std::string& name) const { return read_text(scratch / ("p/" + name)).content; }
+  Outcome run(const std::string& command) const { return scratch.run(command); }
+  std::string file(const std::string& name) const { return scratch.read("p/" + name); }
   Calibration load() const {
     Warnings warnings;
     return load_calibration(scratch / "p", warnings);

@@ -72,7 +72,7 @@ BOOST_AUTO_TEST_CASE(numa_nodes_without_cores_are_memory_only) {
 BOOST_AUTO_TEST_CASE(what_is_not_a_platform_is_never_overwritten) {
   scratch.write("p/platform.xml", "<platform>someone else's</platform>");
   check_failure(run(calibrate + " --force"), ExitCode::BadInput, {"not a platform folder"});
-  check_failure(run(calibrate + "/platform.xml"), ExitCode::BadInput, {"not a platform folder"});
+  check_failure(run(calibrate + "/platform.xml"), ExitCode::BadInput, {"not a folder"});
   check_failure(run(calibrate + "/platform.xml/below"), ExitCode::BadInput, {"is a file"});
   BOOST_TEST(run("find . -type f | xargs cat").out == "<platform>someone else's</platform>");
 }

@@ -38,6 +38,24 @@ BOOST_AUTO_TEST_CASE(no_driver_at_all_is_no_error) {
                 {"OpenCL shows no device", "CPU-only"});
 }
 
+#ifndef NODETWIN_SANITIZED
+std::string on_stand_in(const std::string& fault) {
+  return "STAND_IN_FAULT=" + fault + " LD_PRELOAD='" + build_dir().string() +
+         "/lib/libstand_in_opencl.so' CUDA_VISIBLE_DEVICES= nodetwin-calibrate --opencl-cpu --quick -o p";
+}
+
+BOOST_AUTO_TEST_CASE(a_broken_platform_is_skipped_and_no_buffer_is_written_from_two_queues) {
+  check_failure(run(on_stand_in("broken")), ExitCode::Done, {"skipping OpenCL platform"});
+  BOOST_TEST(load().platform.gpus().size() == 1U);
+}
+
+BOOST_AUTO_TEST_CASE(an_amd_gpu_has_its_bus_id_and_counts_once_on_two_platforms) {
+  check_failure(run(on_stand_in("twice")), ExitCode::Done, {"OpenCL0 is integrated"});
+  BOOST_TEST(load().platform.gpus().size() == 1U);
+  BOOST_TEST(load().measurements->nodes.back().pci == "0000:c3:00.0");
+}
+#endif
+
 #else
 
 BOOST_AUTO_TEST_CASE(needs_opencl) {

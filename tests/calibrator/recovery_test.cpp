@@ -64,7 +64,8 @@ Calibration calibrate(const Truth& truth, Effort effort = Effort::Default, bool 
   const auto footprint = std::make_shared<Footprint>();
   Machine machine = make_double(truth, footprint);
   Calibration calibration = calibrate_bus(machine, {effort, peer_access}, "double", [](std::string_view, double) {});
-  BOOST_TEST(footprint->ram_bytes <= GiB);
+  BOOST_TEST(footprint->ram_bytes <=
+             std::max({GiB, 256 * MiB + 128 * MiB * truth.gpus.size(), 160 * MiB * truth.cores.size()}));
   BOOST_TEST(footprint->largest_gpu_bytes <= std::min(GiB, truth.gpu_bytes / 2));
   BOOST_TEST(!footprint->bound);
   return calibration;
@@ -235,6 +236,24 @@ BOOST_AUTO_TEST_CASE(noise_a_slow_link_and_far_cores_are_warned_of) {
     all += warning;
   for (const char* part : {"noisy", "uploads to CUDA0 reach", "no usable core is beside CUDA1"})
     BOOST_TEST(contains(all, part), part);
+}
+
+BOOST_AUTO_TEST_CASE(a_driver_that_picks_the_numa_node_itself_is_found_out) {
+  Truth truth = server(2, 1, Peers::None);
+  truth.pins_on = 1;
+  check_told(calibrate(truth, Effort::Quick).measurements->provenance.warnings, {"pinned", "RAM1"});
+}
+
+BOOST_AUTO_TEST_CASE(eight_numa_nodes_still_get_large_copies) {
+  Truth truth = workstation();
+  truth.cores.assign(8, 1);
+  truth.path = [](std::size_t /*src*/, std::size_t /*dst*/) { return TruePath{5e-6, 20e9}; };
+  std::uint64_t largest = 0;
+  const Calibration calibration = calibrate(truth);
+  for (const Experiment& experiment : calibration.measurements->experiments)
+    if (experiment.copies.front().src == "RAM7" && experiment.copies.front().dst == "CUDA0")
+      largest = std::max(largest, experiment.copies.front().bytes);
+  BOOST_TEST(largest >= 32 * MiB);
 }
 
 BOOST_AUTO_TEST_SUITE_END()

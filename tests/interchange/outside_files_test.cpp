@@ -12,7 +12,7 @@ BOOST_AUTO_TEST_SUITE(outside_files_test)
 
 Calibration import_and_check(const fs::path& source) {
   Warnings warnings;
-  Calibration calibration = import_calibration(source, "", warnings);
+  Calibration calibration = import_calibration({source}, "", warnings);
   for (const Finding& finding : check_calibration(calibration))
     BOOST_TEST(!finding.is_error, source << ": " << finding.message);
   return calibration;

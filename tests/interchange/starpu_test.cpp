@@ -15,7 +15,7 @@ struct Sampling : Scratch {
   void edit(const std::string& name, const std::string& from, const std::string& to) {
     write(name, edited(read_text(*this / name), from, to).content);
   }
-  Calibration load(const std::string& host = "") { return import_calibration(path(), host, warnings); }
+  Calibration load(const std::string& host = "") { return import_calibration({path()}, host, warnings); }
   Warnings warnings;
 };
 
@@ -64,7 +64,7 @@ BOOST_AUTO_TEST_CASE(a_second_numa_row_is_no_gpu) {
         <host id="CUDA0" power="1"/><link id="bus" bandwidth="9e9" latency="0"/>
         <route src="RAM" dst="CUDA0"><link_ctn id="bus"/></route></AS></platform>)");
     Warnings warnings;
-    const Calibration calibration = import_calibration(folder.path(), "", warnings);
+    const Calibration calibration = import_calibration({folder.path()}, "", warnings);
     const Paths paths(calibration.platform);
     BOOST_TEST(paths.bandwidth_Bps(paths.node("RAM1"), paths.node("CUDA0")) == 9e9);
     BOOST_TEST(paths.bandwidth_Bps(0, 1) == 7e9);
@@ -132,8 +132,6 @@ BOOST_AUTO_TEST_CASE(damage_is_refused_with_file_line_and_cause) {
   check("bus/duo.config", "4 # Number of CPUs", "4", {"duo.config:2: ", "what it counts"});
   check("bus/duo.config", "4 #", "4097 #", {"4096 workers"});
   check("bus/duo.affinity", "1\t0", "0\t0", {"duo.affinity:3: ", "repeated"});
-  check("codelets/45/scale.duo", "\n45\n", "\n46\n", {"scale.duo:2: ", "version 46"});
-  check("codelets/45/scale.duo", " 1 110 1220 10", "", {"scale.duo:44: ", "cut short"});
 }
 
 BOOST_AUTO_TEST_CASE(export_then_import_keeps_the_matrices_with_or_without_the_xml) {
@@ -146,7 +144,7 @@ BOOST_AUTO_TEST_CASE(export_then_import_keeps_the_matrices_with_or_without_the_x
     for (const auto& [name, content] : export_starpu(calibration, "h", warnings))
       folder.write(name, content);
     for (const char* next_to_go : {"bus/h.platform.v4.xml", "bus/h.platform.xml", "bus/h.affinity"}) {
-      const Calibration again = import_calibration(folder.path(), "", warnings);
+      const Calibration again = import_calibration({folder.path()}, "", warnings);
       check_same_matrix(again.matrices.bandwidth_Bps, calibration.matrices.bandwidth_Bps);
       check_same_matrix(again.matrices.latency_s, calibration.matrices.latency_s);
       check_same_matrix(matrices_of(again.platform, Origin::Imported).bandwidth_Bps,

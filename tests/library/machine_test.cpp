@@ -24,4 +24,20 @@ BOOST_AUTO_TEST_CASE(errors_cross_the_library_boundary_with_their_codes) {
   check_error([] { Machine("h800x8").simulate({{"RAM", "CUDA8", 1}}); }, ExitCode::BadInput, {"CUDA8"});
 }
 
+BOOST_AUTO_TEST_CASE(a_simulation_is_stepped_from_plain_code) {
+  Simulation simulation{Machine(source_dir() / "tests/formats/format-1")};
+  const TransferRequest upload{"RAM", "CUDA0", 1'000'000};
+  const AsyncCopy first = simulation.copy_async(upload);
+  int ended = 0;
+  const AsyncCopy second = simulation.copy_async(upload).on_completion([&] { ++ended; });
+  const auto cancel = simulation.at(1e-3, [&] { ended = 100; });
+  BOOST_TEST(!first.wait_for(1e-4));
+  cancel();
+  first.wait();
+  BOOST_TEST((first.test() && !second.test()));
+  simulation.run();
+  BOOST_TEST(ended == 1);
+  BOOST_CHECK_CLOSE(second.get_finish_time(), 2014e-6, 1e-4);
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -45,8 +45,8 @@ BOOST_AUTO_TEST_CASE(every_link_leads_to_a_file) {
 }
 
 BOOST_AUTO_TEST_CASE(every_command_has_help_with_an_example) {
-  for (const std::string command :
-       {"show", "check", "validate", "transfer", "pingpong", "replay", "learn", "import", "export", "diff", "sweep"}) {
+  for (const std::string command : {"show", "check", "validate", "transfer", "pingpong", "replay", "learn", "import",
+                                    "export", "diff", "sweep", "compose", "collective"}) {
     const std::string help = shell("nodetwin " + command + " --help").out;
     BOOST_TEST((contains(help, "Example:") && contains(help, "--json")), command);
   }

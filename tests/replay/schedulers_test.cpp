@@ -111,4 +111,12 @@ BOOST_AUTO_TEST_CASE(a_stalled_run_is_an_error) {
               {"stalled", "'t'"});
 }
 
+BOOST_AUTO_TEST_CASE(an_outside_policy_gets_parameters_and_names_and_its_crash_is_its_own) {
+  const std::string replay =
+      "nodetwin replay h100 cholesky:tiles=2 --scheduler " + (build_dir() / "lib/libcurious_scheduler.so").string();
+  BOOST_TEST(shell(replay + ":crash=nobody --json").json()["workers"][0]["tasks"] == 4);
+  for (const char* name : {":crash=strsm", ":crash=potrf_1"})
+    check_failure(shell(replay + name), ExitCode::BadInput, {"libcurious_scheduler.so", "crashed"});
+}
+
 BOOST_AUTO_TEST_SUITE_END()

@@ -2,7 +2,7 @@
 #include "replay/tasks/runtime/analysis.hpp"
 #include "replay/tasks/runtime/replay.hpp"
 #include "simplatform/base/jobs.hpp"
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 #include <fstream>
 
 using namespace nodetwin;

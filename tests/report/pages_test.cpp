@@ -2,7 +2,7 @@
 #include "simplatform/base/output.hpp"
 #include "tests/report/awkward_names.hpp"
 #include "tests/report/browser.hpp"
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -1,5 +1,5 @@
 #include "tests/report/awkward_names.hpp"
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -1,5 +1,5 @@
 #include "simplatform/formats/folder.hpp"
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

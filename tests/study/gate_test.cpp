@@ -1,4 +1,4 @@
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

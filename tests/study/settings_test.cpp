@@ -1,6 +1,6 @@
 #include "simplatform/edit/edit.hpp"
 #include "simplatform/model/paths.hpp"
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 
 #include <fmt/core.h>
 

@@ -1,6 +1,6 @@
 #pragma once
 
-#include "tests/study/round_case.hpp"
+#include "tests/support/round_case.hpp"
 
 namespace nodetwin::testing {
 

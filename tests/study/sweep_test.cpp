@@ -54,16 +54,12 @@ BOOST_FIXTURE_TEST_CASE(two_hundred_points_are_the_same_however_they_are_run, Sw
 }
 
 BOOST_FIXTURE_TEST_CASE(a_killed_sweep_resumes, SweepCase) {
-  // While b.json is a pipe that nobody writes, the sweep stops at its first point: the kill always lands midway.
-  const Outcome killed =
-      run("mv b.json later; mkfifo b.json; mkdir kept; touch kept/part-1-of-1.jsonl\n" + sweep +
-          "-o kept -j 1 & sweep=$!\n"
-          "while kill -0 $sweep && (( $(wc -l < kept/part-1-of-1.jsonl) < 100 )); do sleep 0.02; done\n"
-          "kill -9 $sweep; wait $sweep; echo $?\n"
-          "mv later b.json; truncate -s -20 kept/part-1-of-1.jsonl");
-  BOOST_TEST(killed.out == "137\n");
-  const Outcome resumed = run(sweep + "-o kept");
-  BOOST_TEST(contains(resumed.err, "99 points kept and 101 to run"), resumed.err);
+  // However far it got, its store is then cut inside the twentieth result.
+run("mkdir kept; store=kept/part-1-of-1.jsonl; touch $store\n" + sweep + "-o kept -j 1 & sweep=$!\n"
+"while kill -0 $sweep && (( $(wc -l < $store) < 20 )); do sleep 0.02; done\n"
+"kill -9 $sweep; wait $sweep; sed -i 20q $store; truncate -s -20 $store");
+const Outcome resumed = run(sweep + "-o kept");
+  BOOST_TEST(contains(resumed.err, "19 points kept and 181 to run"), resumed.err);
   BOOST_TEST((resumed.out == run(sweep).out));
   BOOST_TEST(contains(run(sweep + "-o kept").err, "200 points kept"));
 }

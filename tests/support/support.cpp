@@ -3,6 +3,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstdlib>
 #include <sys/wait.h>
 
@@ -42,6 +43,10 @@ std::string Scratch::write(const std::string& name, std::string_view content) co
   return path_ / name;
 }
 
+Outcome Scratch::run(const std::string& command) const {
+  return shell("cd '" + path_.string() + "'\n" + command);
+}
+
 Json Outcome::json() const {
   BOOST_TEST_REQUIRE(code == 0, "exit " << code << ": " << err);
   return Json::parse(out);
@@ -56,6 +61,13 @@ Outcome shell(const std::string& command) {
   const int status = std::system(line.c_str());
   return {WIFEXITED(status) ? WEXITSTATUS(status) : -1, read_text(scratch / "out").content,
           read_text(scratch / "err").content};
+}
+
+bool has_program(const std::string& name) {
+  const bool found = shell("command -v " + name).code == 0;
+  if (!found)
+    BOOST_TEST_MESSAGE("SKIPPED: " << name << " is not installed");
+  return found;
 }
 
 bool contains(std::string_view text, std::string_view part) {
@@ -76,6 +88,13 @@ void check_error(const std::function<void()>& action, ExitCode code, const std::
     outcome = {static_cast<int>(failure.code()), "", failure.what()};
   }
   check_failure(outcome, code, parts);
+}
+
+void check_told(const Json& list, const std::vector<std::string>& parts) {
+  const auto has_all = [&](const Json& text) {
+    return std::ranges::all_of(parts, [&](const std::string& part) { return contains(text.get<std::string>(), part); });
+  };
+  BOOST_TEST(std::any_of(list.begin(), list.end(), has_all), Json(parts).dump() << " is not in " << list.dump());
 }
 
 Platform round_platform(std::size_t cores, std::size_t gpus, double share_Bps) {

@@ -22,6 +22,15 @@ fs::path build_dir();
 /// file as skipped, so tests that call this stand in files of their own.
 std::optional<fs::path> outside_data();
 
+struct Outcome {
+  int code = 0;
+  std::string out;
+  std::string err;
+
+  /// Requires exit code 0.
+  Json json() const;
+};
+
 /// A folder that is removed with its owner.
 class Scratch {
 public:
@@ -34,22 +43,19 @@ public:
   std::string operator/(const std::string& name) const { return path_ / name; }
   /// Creates the folders on the way, and returns the file's path.
   std::string write(const std::string& name, std::string_view content) const;
+  std::string read(const std::string& name) const { return read_text(path_ / name).content; }
+  /// shell(), in this folder.
+  Outcome run(const std::string& command) const;
 
 private:
   fs::path path_;
 };
 
-struct Outcome {
-  int code = 0;
-  std::string out;
-  std::string err;
-
-  /// Requires exit code 0.
-  Json json() const;
-};
-
 /// Runs a bash command line with the built programs first on PATH and an empty user data folder.
 Outcome shell(const std::string& command);
+
+/// False, saying that the test is skipped, if the program is not on PATH.
+bool has_program(const std::string& name);
 
 bool contains(std::string_view text, std::string_view part);
 
@@ -57,6 +63,9 @@ bool contains(std::string_view text, std::string_view part);
 void check_error(const std::function<void()>& action, ExitCode code, const std::vector<std::string>& parts);
 /// The same for a program's exit code and standard error.
 void check_failure(const Outcome& outcome, ExitCode code, const std::vector<std::string>& parts);
+
+/// Checks that one of the texts in the list has all the `parts`.
+void check_told(const Json& list, const std::vector<std::string>& parts);
 
 /// Round figures for arithmetic by hand: each GPU has links of 1 GB/s and 10 us each way, which cross a Share link.
 /// It has no size curves, copy queues or memory limits.

@@ -1,7 +1,7 @@
 #pragma once
 
+#include "replay/run/collective_runner.hpp"
 #include "replay/run/traffic.hpp"
-#include "replay/streams/collectives/collective_runner.hpp"
 #include "replay/streams/runtime/calls.hpp"
 #include "replay/streams/runtime/device_room.hpp"
 

@@ -14,12 +14,14 @@ struct Generator {
   void (*fill)(Tiled&);
 };
 
-constexpr std::array<Generator, 5> generators{{
+constexpr std::array<Generator, 7> generators{{
     {"cholesky", generate_cholesky},
     {"lu", generate_lu},
     {"gemm", generate_gemm},
     {"stencil", generate_stencil},
     {"pipeline", generate_pipeline},
+    {"halo", generate_halo},
+    {"offload", generate_offload},
 }};
 
 const Generator* find_generator(std::string_view text) {

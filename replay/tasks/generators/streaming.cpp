@@ -23,6 +23,45 @@ void generate_stencil(Tiled& tiled) {
   }
 }
 
+/// The same stencil as it is written for several GPUs: a tile reads only its neighbours' edges. With `gpus`, each has a
+/// block of rows.
+void generate_halo(Tiled& tiled) {
+  const int size = tiled.tiles;
+  const int steps = tiled.count_option("steps", 10);
+  const int gpus = tiled.option("gpus") ? tiled.count_option("gpus", 1) : 0;
+  const std::uint32_t stencil = tiled.kernel("stencil", 2, 9, 2);
+  tiled.expect_tasks(1.0 * size * size * steps);
+  std::array<DataId, 2> grids{tiled.add_matrix("U", size, size), tiled.add_matrix("V", size, size)};
+  std::vector<DataId> edges;
+  for (int index = 0; index < 2 * size * size; ++index)
+    for (const char* side : {"north", "south", "west", "east"})
+      edges.push_back(tiled.add_edge(fmt::format("{}_{}", index < size * size ? "U" : "V", side), index / size % size,
+                                     index % size));
+  enum Side : std::uint8_t { North, South, West, East };
+  const auto edge = [&](DataId grid, int row, int column, Side side) {
+    return edges[4 * (grid + (row + size) % size * size + (column + size) % size) + side];
+  };
+  for (int step = 0; step < steps; ++step, std::swap(grids[0], grids[1]))
+    for (int m = 0; m < size; ++m) {
+      const auto [from, to] = grids;
+      const PlaceId owner =
+          gpus == 0 ? 0 : tiled.builder.place(host_name(HostKind::Cuda, static_cast<std::size_t>(m) * gpus / size));
+      for (int n = 0; n < size; ++n)
+        tiled.add("stencil", {.type = stencil, .on = owner},
+                  {{from + m * size + n, Mode::Read},
+                   {to + m * size + n, Mode::Write},
+                   {edge(from, m - 1, n, South), Mode::Read},
+                   {edge(from, m + 1, n, North), Mode::Read},
+                   {edge(from, m, n - 1, East), Mode::Read},
+                   {edge(from, m, n + 1, West), Mode::Read},
+                   {edge(to, m, n, North), Mode::Write},
+                   {edge(to, m, n, South), Mode::Write},
+                   {edge(to, m, n, West), Mode::Write},
+                   {edge(to, m, n, East), Mode::Write}},
+                  m, n, step);
+    }
+}
+
 /// A hand-written GPU loop: each tile is uploaded, scaled and downloaded, on streams taken in turn.
 void generate_pipeline(Tiled& tiled) {
   const int chunks = tiled.tiles;

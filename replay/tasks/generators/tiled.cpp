@@ -12,12 +12,12 @@ namespace nodetwin {
 Tiled::Tiled(const std::string& text) : builder(text, WorkloadBuilder::Dependencies::FromAccesses), where_{text} {
   const std::size_t colon = std::min(text.find(':'), text.size() - 1);
   options_ = parse_assignments(std::string_view(text).substr(colon + 1), where_);
-tiles = count_option("tiles", 10);
+  tiles = count_option("tiles", 10);
   side_ = static_cast<std::uint64_t>(count_option("tile", 960));
   numbers_ = parse_number_type(option("type").value_or("float"), where_);
   constexpr std::array<const char*, number_type_names.size()> prefixes{"d", "s", "tf32_", "h", "bf16_", "fp8_"};
   prefix_ = option("prefix").value_or(prefixes.at(static_cast<std::size_t>(numbers_)));
-if (side_ > 1U << 16U)
+  if (side_ > 1U << 16U)
     throw InputError(where_, "a tile has at most 65536 rows");
   tile_ = {side_ * side_ * number_type_bytes.at(static_cast<std::size_t>(numbers_)), builder.place("RAM"),
            parse_memory_kind(option("memory").value_or("pinned"), where_)};
@@ -45,7 +45,9 @@ int Tiled::count_option(const std::string& key, int fallback) {
 std::uint32_t Tiled::kernel(const std::string& name, std::size_t tiles_used, double flops, int power) {
   return builder.type({.kernel = builder.kernel(option(name).value_or(prefix_ + name)),
                        .bytes = tiles_used * tile_.bytes,
-                       .flops = flops * std::pow(static_cast<double>(side_), power), .numbers = numbers_}, seconds_);
+                       .flops = flops * std::pow(static_cast<double>(side_), power),
+                       .numbers = numbers_},
+                      seconds_);
 }
 
 void Tiled::expect_tasks(double count) const {
@@ -58,6 +60,10 @@ void Tiled::expect_tasks(double count) const {
 
 DataId Tiled::add_tile(std::string_view name, int row, int column) {
   return builder.add_data(fmt::format("{}_{}_{}", name, row, column), tile_);
+}
+
+DataId Tiled::add_edge(std::string_view name, int row, int column) {
+  return builder.add_data(fmt::format("{}_{}_{}", name, row, column), {tile_.bytes / side_, 0, tile_.memory});
 }
 
 DataId Tiled::add_matrix(std::string_view name, int rows, int columns) {

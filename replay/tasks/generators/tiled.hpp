@@ -26,6 +26,9 @@ public:
   DataId add_matrix(std::string_view name, int rows, int columns);
   DataId add_tile(std::string_view name, int row, int column);
 
+  /// One row of a tile, which is nowhere at the start.
+  DataId add_edge(std::string_view name, int row, int column);
+
   template <class... Indices>
   void add(std::string_view name, const Task& task, std::initializer_list<Access> accesses, Indices... indices) {
     name_.assign(name);
@@ -44,7 +47,7 @@ private:
   std::string prefix_;
   std::uint64_t side_ = 0;
   NumberType numbers_ = NumberType::Fp32;
-Data tile_;
+  Data tile_;
   std::vector<GivenSeconds> seconds_;
   std::string name_;
 };
@@ -54,5 +57,8 @@ void generate_lu(Tiled& tiled);
 void generate_gemm(Tiled& tiled);
 void generate_stencil(Tiled& tiled);
 void generate_pipeline(Tiled& tiled);
+
+void generate_halo(Tiled& tiled);
+void generate_offload(Tiled& tiled);
 
 } // namespace nodetwin

@@ -20,6 +20,9 @@ public:
 
   /// May add a Sync or Merge task first. Two accesses to one piece of data become one.
   TaskId add_task(std::string_view name, const Task& task, std::span<const Access> accesses);
+  void describe_collective(TaskId task, const StatedCollective& collective) {
+    workload_.collectives[task] = collective;
+  }
   /// Either task may be added later.
   void add_dependency(TaskId before, TaskId after) { edges_.emplace_back(before, after); }
 

@@ -1,9 +1,9 @@
 #pragma once
 
 #include "replay/tasks/graph/access.hpp"
+#include "simplatform/base/lists.hpp"
 #include "simplatform/base/names.hpp"
 #include "simplatform/model/kernels.hpp"
-#include "simplatform/base/lists.hpp"
 
 #include <span>
 
@@ -18,7 +18,7 @@ struct Data {
   PlaceId home = 0; ///< Where it is valid at the start. With none, its first use costs no copy.
   MemoryKind memory = MemoryKind::Pinned;
   bool is_resident = false; ///< It is never evicted from its home.
-std::uint32_t line = 0; ///< In the workload's file.
+  std::uint32_t line = 0;   ///< In the workload's file.
 };
 
 /// What decides a task's duration; shared by the tasks that agree on all of it.
@@ -29,7 +29,7 @@ struct TaskType {
   double flops = 0;
   std::uint64_t scratch_bytes = 0;
   bool timed_by_flops = false; ///< Takes flops / the host's speed.
-NumberType numbers = NumberType::Fp32;
+  NumberType numbers = NumberType::Fp32;
 };
 
 struct GivenSeconds {
@@ -38,11 +38,12 @@ struct GivenSeconds {
 };
 
 enum class TaskKind : std::uint8_t {
-  Compute, ///< The only kind that runs on a worker.
-  Copy,    ///< Of its one access, to the memory node `on`.
-  Sync,    ///< Takes no time; carries dependencies.
-  WontUse, ///< A hint that its one access can be written back and evicted.
-  Merge,   ///< Gathers the partial results of its one access, after a run of Reduce accesses.
+  Compute,    ///< The only kind that runs on a worker.
+  Copy,       ///< Of its one access, to the memory node `on`.
+  Sync,       ///< Takes no time; carries dependencies.
+  WontUse,    ///< A hint that its one access can be written back and evicted.
+  Merge,      ///< Gathers the partial results of its one access, after a run of Reduce accesses.
+  Collective, ///< One of Workload::collectives.
 };
 
 struct Task {
@@ -67,9 +68,15 @@ struct Recording {
   std::vector<RecordedRun> runs{}; ///< By task; only those of kind Compute count.
   std::size_t cores = 0;
   std::size_t devices = 0;
-std::size_t workers_per_device = 1;
+  std::size_t workers_per_device = 1;
   double span_s = 0;     ///< From the first task's start to the last task's end.
   Overheads overheads{}; ///< What its runtime typically spent between two submissions, and before a task.
+};
+
+struct StatedCollective {
+  CollectiveKind kind = CollectiveKind::AllReduce;
+  std::uint64_t bytes = 0;
+  std::size_t ranks = 0; ///< The first so many GPUs; 0 for all.
 };
 
 struct Workload {
@@ -91,6 +98,7 @@ struct Workload {
   std::vector<TaskId> order{}; ///< Every task, after its predecessors.
 
   std::optional<Recording> recording{};
+  std::map<TaskId, StatedCollective> collectives{};
 
   std::string_view kernel_of(TaskId task) const { return kernels[types[tasks[task].type].kernel]; }
   Location where(TaskId task) const { return {source, tasks[task].line}; }

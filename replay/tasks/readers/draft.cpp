@@ -42,8 +42,10 @@ void Draft::fail(const DraftTask& task, const std::string& cause) const {
 
 TaskType Draft::type_of(std::size_t index) {
   const DraftTask& draft = tasks_[index];
-  TaskType type{
-      .kernel = draft.kernel, .flops = draft.flops, .timed_by_flops = draft.kernel == 0 && seconds[index].empty(), .numbers = draft.numbers};
+  TaskType type{.kernel = draft.kernel,
+                .flops = draft.flops,
+                .timed_by_flops = draft.kernel == 0 && seconds[index].empty(),
+                .numbers = draft.numbers};
   for (const Access& access : accesses[index]) {
     if (!data_defined_[access.data])
       fail(draft, fmt::format("uses {}, which is not in \"data\"", quote(data_names_.names()[access.data])));
@@ -63,6 +65,8 @@ Workload Draft::finish() && {
       fail(draft, "is defined twice; give each task an id of its own");
     draft.task.type = builder.type(type_of(index), seconds[index]);
     const TaskId id = ids[draft.name] = builder.add_task(task_names.names()[draft.name], draft.task, accesses[index]);
+    if (draft.task.kind == TaskKind::Collective)
+      builder.describe_collective(id, collectives.at(draft.name));
     if (const TaskId before = std::exchange(stream_tails[draft.task.stream], id);
         draft.task.stream != 0 && before != no_task)
       builder.add_dependency(before, id);

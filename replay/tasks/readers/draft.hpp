@@ -14,7 +14,7 @@ public:
     std::uint32_t name = 0; ///< In task_names.
     std::uint32_t kernel = 0;
     double flops = 0;
-NumberType numbers = NumberType::Fp32;
+    NumberType numbers = NumberType::Fp32;
   };
 
   /// The number that accesses use for the data of this name.
@@ -32,6 +32,7 @@ NumberType numbers = NumberType::Fp32;
   Lists<Access> accesses;
   Lists<std::uint32_t> after; ///< In task_names.
   Lists<GivenSeconds> seconds;
+  std::map<std::uint32_t, StatedCollective> collectives; ///< By name, in task_names.
 
 private:
   [[noreturn]] void fail(const DraftTask& task, const std::string& cause) const;

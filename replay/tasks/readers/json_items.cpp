@@ -19,22 +19,26 @@ std::string place_name(std::string_view text) {
   return canonical_host_name(text);
 }
 
+constexpr std::string_view collective_form =
+    R"(a collective is written "collective": {"kind": "all-reduce", "bytes": "1GiB", "ranks": 8})";
+
 using Item = ItemReader&;
 using Value = const JsonScalar&;
 using InnerKey = const std::string&;
 
 } // namespace
 
-
 std::span<const ItemReader::Key> ItemReader::data_keys() {
   static constexpr auto keys = std::to_array<Key>({
       {"id", Shape::Value, read_id},
-      {"bytes", Shape::Value, [](Item item, Value value, InnerKey) {
+      {"bytes", Shape::Value,
+       [](Item item, Value value, InnerKey) {
          item.data_.bytes = parse_bytes(value.text, item.where_);
          item.has_size_ = true;
        }},
       {"home", Shape::Value, [](Item item, Value value, InnerKey) { item.data_.home = item.node_place(value.text); }},
-      {"memory", Shape::Value, [](Item item, Value value, InnerKey) { item.data_.memory = parse_memory_kind(value.text, item.where_); }},
+      {"memory", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.data_.memory = parse_memory_kind(value.text, item.where_); }},
       {"resident", Shape::ValueOrFlag, [](Item item, Value value, InnerKey) { item.read_resident(value); }},
   });
   return keys;
@@ -43,24 +47,40 @@ std::span<const ItemReader::Key> ItemReader::data_keys() {
 std::span<const ItemReader::Key> ItemReader::task_keys() {
   static constexpr auto keys = std::to_array<Key>({
       {"id", Shape::Value, read_id},
-      {"kernel", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.kernel = item.draft_.builder.kernel(value.text); }},
+      {"kernel", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.task_.kernel = item.draft_.builder.kernel(value.text); }},
       {"reads", Shape::ValueOrList, read_access<Mode::Read>},
       {"writes", Shape::ValueOrList, read_access<Mode::Write>},
-      {"seconds", Shape::ValueOrObject, [](Item item, Value value, InnerKey worker) {
+      {"seconds", Shape::ValueOrObject,
+       [](Item item, Value value, InnerKey worker) {
          item.draft_.seconds.items.push_back({item.timed_place(worker), item.seconds_of(value)});
        }},
-      {"after", Shape::ValueOrList, [](Item item, Value value, InnerKey) { item.draft_.after.items.push_back(item.draft_.task_names.intern(value.text)); }},
-      {"on", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.on = item.draft_.builder.place(place_name(value.text)); }},
-      {"stream", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.stream = item.draft_.streams.intern(value.text) + 1; }},
-      {"priority", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.priority = item.priority_of(value.text); }},
+      {"after", Shape::ValueOrList,
+       [](Item item, Value value, InnerKey) {
+         item.draft_.after.items.push_back(item.draft_.task_names.intern(value.text));
+       }},
+      {"on", Shape::Value,
+       [](Item item, Value value, InnerKey) {
+         item.task_.task.on = item.draft_.builder.place(place_name(value.text));
+       }},
+      {"stream", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.task_.task.stream = item.draft_.streams.intern(value.text) + 1; }},
+      {"priority", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.task_.task.priority = item.priority_of(value.text); }},
       {"copy", Shape::ValueOrObject, [](Item item, Value value, InnerKey key) { item.read_copy(value, key); }},
-      {"flops", Shape::Value, [](Item item, Value value, InnerKey) {
+      {"collective", Shape::ValueOrObject,
+       [](Item item, Value value, InnerKey key) { item.read_collective(value.text, key); }},
+      {"flops", Shape::Value,
+       [](Item item, Value value, InnerKey) {
          item.task_.flops = parse_number(value.text, item.where_);
          item.has_size_ = true;
        }},
-      {"type", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.numbers = parse_number_type(value.text, item.where_); }},
-      {"submit_s", Shape::Value, [](Item item, Value value, InnerKey) { item.task_.task.submit_s = item.seconds_of(value); }},
-      {"wont_use", Shape::Value, [](Item item, Value value, InnerKey) { item.read_sole_access(value.text, TaskKind::WontUse); }},
+      {"type", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.task_.numbers = parse_number_type(value.text, item.where_); }},
+      {"submit_s", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.task_.task.submit_s = item.seconds_of(value); }},
+      {"wont_use", Shape::Value,
+       [](Item item, Value value, InnerKey) { item.read_sole_access(value.text, TaskKind::WontUse); }},
       {"commutes", Shape::ValueOrList, read_access<Mode::Commute>},
       {"reduces", Shape::ValueOrList, read_access<Mode::Reduce>},
       {"scratch", Shape::ValueOrList, read_access<Mode::Scratch>},
@@ -75,6 +95,8 @@ void ItemReader::start() {
   task_ = {.task = {.line = line}};
   has_size_ = false;
   copy_target_ = 0;
+  collective_kind_.reset();
+  collective_ = {};
   first_access_ = draft_.accesses.items.size();
 }
 
@@ -85,6 +107,28 @@ void ItemReader::read_copy(const JsonScalar& value, const std::string& inner_key
     copy_target_ = node_place(value.text);
   else
     throw InputError(where_, R"(a copy is written "copy": {"data": ID, "to": NODE})");
+}
+
+void ItemReader::read_collective(std::string_view text, const std::string& inner_key) {
+  task_.task.kind = TaskKind::Collective;
+  if (inner_key == "kind")
+    collective_kind_ = parse_collective_kind(text, where_);
+  else if (inner_key == "bytes")
+    collective_.bytes = parse_bytes(text, where_);
+  else if (inner_key == "ranks")
+    collective_.ranks = parse_count(text, where_);
+  else
+    throw InputError(where_, std::string(collective_form));
+}
+
+void ItemReader::finish_collective(bool is_timed) {
+  if (!collective_kind_ || collective_.bytes == 0)
+    fail("task", fmt::format("lacks a kind or a size; {}", collective_form));
+  if (is_timed || task_.task.on != 0 || draft_.accesses.items.size() != first_access_)
+    fail("task",
+         R"(is a collective, so it cannot have a duration, a worker or data; order it with "after" or "stream")");
+  collective_.kind = *collective_kind_;
+  draft_.collectives[draft_.task_names.intern(id_)] = collective_;
 }
 
 /// True, or the node that is its home.
@@ -107,7 +151,9 @@ PlaceId ItemReader::timed_place(const std::string& written) {
     const std::string name = place_name(written);
     const HostKind kind = host_kind(name + "0");
     if (kind != HostKind::Cpu && !is_device(kind))
-      throw InputError(where_, fmt::format("\"seconds\" names {}, which is not CPU, CUDA, OpenCL or a worker such as CUDA1", quote(written)));
+      throw InputError(where_,
+                       fmt::format("\"seconds\" names {}, which is not CPU, CUDA, OpenCL or a worker such as CUDA1",
+                                   quote(written)));
     place->second = draft_.builder.place(name);
   }
   return place->second;
@@ -149,7 +195,9 @@ void ItemReader::finish_task() {
     fail("task", R"(is half a copy; write "copy": {"data": ID, "to": NODE})");
   if (task.kind == TaskKind::Compute && !is_timed)
     fail("task", R"(has no duration; give it "seconds", or a "kernel" that the platform has a model of)");
-  if (task.kind != TaskKind::Compute) {
+  if (task.kind == TaskKind::Collective) {
+    finish_collective(is_timed);
+  } else if (task.kind != TaskKind::Compute) {
     if (is_timed || task.on != 0 || draft_.accesses.items.size() != first_access_ + 1)
       fail("task", "is a copy or a hint, so it cannot have a duration, a worker or other data");
     task.on = copy_target_;

@@ -31,11 +31,16 @@ public:
   void finish_task();
 
 private:
-  static void read_id(ItemReader& item, const JsonScalar& value, const std::string& /*inner_key*/) { item.id_ = value.text; }
-  template <Mode mode> static void read_access(ItemReader& item, const JsonScalar& value, const std::string& /*inner_key*/) {
+  static void read_id(ItemReader& item, const JsonScalar& value, const std::string& /*inner_key*/) {
+    item.id_ = value.text;
+  }
+  template <Mode mode>
+  static void read_access(ItemReader& item, const JsonScalar& value, const std::string& /*inner_key*/) {
     item.draft_.accesses.items.push_back({item.draft_.mention_data(value.text), mode});
   }
   void read_copy(const JsonScalar& value, const std::string& inner_key);
+  void read_collective(std::string_view text, const std::string& inner_key);
+  void finish_collective(bool is_timed);
   void read_resident(const JsonScalar& value);
   void read_sole_access(std::string_view data, TaskKind kind);
   PlaceId node_place(std::string_view name) { return draft_.builder.place(canonical_host_name(name)); }
@@ -51,6 +56,8 @@ private:
   Draft::DraftTask task_;
   bool has_size_ = false; ///< Bytes for data; flops for a task.
   PlaceId copy_target_ = 0;
+  std::optional<CollectiveKind> collective_kind_;
+  StatedCollective collective_;
   std::size_t first_access_ = 0;
   std::map<std::string, PlaceId> timed_places_;
 };

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "replay/run/traffic.hpp"
 #include "replay/tasks/runtime/memory.hpp"
 #include "replay/tasks/runtime/worklist.hpp"
 #include "simplatform/engine/engine.hpp"
 #include "simplatform/model/kernels.hpp"
-#include "replay/run/traffic.hpp"
 
 #include <queue>
 
@@ -22,7 +22,8 @@ struct Issue {
 class Mover {
 public:
   /// `arrived` is called when a copy of the data has ended, and must lead to a call of pump().
-  Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule, std::function<void(DataId)> arrived);
+  Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule,
+        std::function<void(DataId)> arrived);
 
   struct Reason {
     Urgency urgency = Urgency::Demand;
@@ -33,8 +34,8 @@ public:
   /// Does nothing while the data is being written, or if it has no valid copy.
   void request(ReplicaId id, const Reason& reason);
   void cancel(ReplicaId id);
-/// Of a replica that is coming.
-CopyCause cause(ReplicaId id) const { return requests_[id].cause; }
+  /// Of a replica that is coming.
+  CopyCause cause(ReplicaId id) const { return requests_[id].cause; }
 
   /// Evicts for `bytes`, and returns whether they are free now.
   bool make_room(NodeId node, std::uint64_t bytes, Urgency urgency);
@@ -58,6 +59,7 @@ CopyCause cause(ReplicaId id) const { return requests_[id].cause; }
     return lines_[src * nodes_.size() + dst];
   }
   double backlog_s(std::size_t node) const;
+  Traffic& traffic() { return traffic_; }
 
 private:
   /// Why a replica is wanted, until its copy starts.
@@ -74,7 +76,7 @@ private:
     PathId path;
     CopyRequest request;
   };
-struct Entry {
+  struct Entry {
     std::int32_t priority;
     ReplicaId replica;
     std::uint32_t ticket;
@@ -89,7 +91,6 @@ struct Entry {
     std::array<std::priority_queue<Entry>, 3> queues{}; ///< Idle, Prefetch, Demand.
     std::size_t in_flight = 0;
     bool lacks_room = false;
-    
   };
   struct Node {
     bool held = false;
@@ -103,19 +104,19 @@ struct Entry {
   bool start_next(std::uint32_t path);
   void start(std::uint32_t path, ReplicaId source, const Entry& entry);
   void launch(std::uint32_t transfer);
-void arrive(const Transfer& transfer, const CopyTimes& times);
-void account(const Transfer& transfer, const CopyTimes& times);
+  void arrive(const Transfer& transfer, const CopyTimes& times);
+  void account(const Transfer& transfer, const CopyTimes& times);
 
-Engine& engine_;
+  Engine& engine_;
   const Paths& paths_;
   Memory& memory_;
   const Scenario& scenario_;
-Schedule& schedule_;
-Traffic traffic_;
-std::vector<Request> requests_; ///< By replica.
+  Schedule& schedule_;
+  Traffic traffic_;
+  std::vector<Request> requests_; ///< By replica.
   std::function<void(DataId)> arrived_;
   Slots<Transfer> transfers_;
-std::vector<Lane> lanes_;
+  std::vector<Lane> lanes_;
   std::vector<Node> nodes_;
   std::vector<std::pair<double, double>> lines_;
   Worklist changed_lanes_;

@@ -6,20 +6,29 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <numeric>
 
 namespace nodetwin {
 
-Runtime::Runtime(const Scenario& scenario, const Workload& workload, const Workers& workers, const Costs& costs, Engine& engine, Schedule& schedule)
-: overheads_(scenario.kernels.overheads), workload_(workload), workers_(workers), costs_(costs), engine_(engine), schedule_(schedule),
-first_calls_(workload, workers, costs), memory_(scenario, engine, workload, schedule),
-mover_(scenario, engine, memory_, schedule, [this](DataId data) { coherence_.data_changed(data); settle(); }),
-coherence_(workload, memory_, mover_), machine_(engine, workload, workers, costs, first_calls_, memory_, mover_, coherence_, scenario.options.seed.value_or(0)), locks_(workload),
-      unmet_(workload.tasks.size()), stages_(workload.tasks.size(), Stage::Waiting), tasks_left_(workload.tasks.size()),
-      pipelines_(workers.all.size()), called_(workers.all.size()), offered_groups_(costs.group_count(), 0){
+Runtime::Runtime(const Scenario& scenario, const Workload& workload, const Workers& workers, const Costs& costs,
+                 Engine& engine, Schedule& schedule)
+    : overheads_(scenario.kernels.overheads), workload_(workload), workers_(workers), costs_(costs), engine_(engine),
+      schedule_(schedule), first_calls_(workload, workers, costs), memory_(scenario, engine, workload, schedule),
+      mover_(scenario, engine, memory_, schedule,
+             [this](DataId data) {
+               coherence_.data_changed(data);
+               settle();
+             }),
+      coherence_(workload, memory_, mover_), machine_(engine, workload, workers, costs, first_calls_, memory_, mover_,
+                                                      coherence_, scenario.options.seed.value_or(0)),
+      collectives_(scenario.platform, engine, mover_.traffic()), locks_(workload), unmet_(workload.tasks.size()),
+      stages_(workload.tasks.size(), Stage::Waiting), tasks_left_(workload.tasks.size()),
+      pipelines_(workers.all.size()), called_(workers.all.size()), offered_groups_(costs.group_count(), 0) {
   schedule.workers = workers.all;
-  
+
   schedule.runs.resize(workload.tasks.size());
-  for (boost::dynamic_bitset<>& holding : with_room_) holding.resize(workers.all.size());
+  for (boost::dynamic_bitset<>& holding : with_room_)
+    holding.resize(workers.all.size());
   with_room_[0].set();
   for (std::size_t device = 0; device < workers.devices; ++device)
     pipelines_[device].depth = 2;
@@ -45,7 +54,8 @@ void Runtime::resolve_copy_targets() {
     }
     if (const std::uint64_t bytes = workload_.data[workload_.accesses[id].front().data].bytes;
         bytes > memory_.capacity(target))
-      fail(id, fmt::format("its {} do not fit in the memory of {}", format_bytes(bytes), schedule_.summary.nodes[target].name));
+      fail(id, fmt::format("its {} do not fit in the memory of {}", format_bytes(bytes),
+                           schedule_.summary.nodes[target].name));
   }
 }
 
@@ -66,6 +76,7 @@ void Runtime::run(Scheduler& scheduler) {
   }
   engine_.at(0, [this] { settle(); });
   engine_.run();
+  collectives_.add_notes(schedule_.summary);
   for (const TaskId task : workload_.order)
     if (stages_[task] != Stage::Ended)
       fail(task,
@@ -127,9 +138,15 @@ void Runtime::make_ready(TaskId id) {
     break;
   case TaskKind::Copy:
   case TaskKind::Merge:
-    unassigned_claims_[id] = coherence_.claim(id, task.kind == TaskKind::Copy ? copy_targets_[task.on] : memory_.backing_ram(workload_.accesses[id].front().data, 0),
-                                              static_cast<std::uint32_t>(pipelines_.size() + id), issue);
+    unassigned_claims_[id] =
+        coherence_.claim(id,
+                         task.kind == TaskKind::Copy ? copy_targets_[task.on]
+                                                     : memory_.backing_ram(workload_.accesses[id].front().data, 0),
+                         static_cast<std::uint32_t>(pipelines_.size() + id), issue);
     advance_unassigned(id);
+    break;
+  case TaskKind::Collective:
+    start_collective(id);
     break;
   case TaskKind::WontUse:
     for (const Access& access : workload_.accesses[id]) {
@@ -140,6 +157,20 @@ void Runtime::make_ready(TaskId id) {
   case TaskKind::Sync:
     end(id);
   }
+}
+
+void Runtime::start_collective(TaskId task) {
+  const StatedCollective& stated = workload_.collectives.at(task);
+  const std::size_t gpus = engine_.paths().gpu_count();
+  if (stated.ranks > gpus || gpus == 0)
+    fail(task, fmt::format("it needs {} GPUs, and the platform has {}", std::max<std::size_t>(stated.ranks, 1), gpus));
+  Collective collective{stated.kind, stated.bytes, std::vector<std::uint32_t>(stated.ranks > 0 ? stated.ranks : gpus)};
+  std::iota(collective.gpus.begin(), collective.gpus.end(), 0);
+  collectives_.start(collective, [this, task] {
+    schedule_.summary.makespan_s = engine_.now();
+    end(task);
+    settle();
+  });
 }
 
 void Runtime::advance_unassigned(TaskId task) {
@@ -156,7 +187,7 @@ void Runtime::advance_unassigned(TaskId task) {
 void Runtime::end(TaskId task) {
   schedule_.runs[task].end_s = engine_.now();
   stages_[task] = Stage::Ended;
-machine_.task_ended(task);
+  machine_.task_ended(task);
   --tasks_left_;
   for (const TaskId after : workload_.successors[task])
     if (--unmet_[after] == 0)
@@ -255,10 +286,10 @@ void Runtime::start(WorkerId id) {
   pipelines_[id].running = true;
   coherence_.begin(claim);
   const double first_call_s = first_calls_.pay(task, id);
-const double seconds = costs_.actual(task, worker.group) + first_call_s;
-const double start_s = engine_.now() + (worker.is_device ? overheads_.gpu_task_s : overheads_.cpu_task_s);
+  const double seconds = costs_.actual(task, worker.group) + first_call_s;
+  const double start_s = engine_.now() + (worker.is_device ? overheads_.gpu_task_s : overheads_.cpu_task_s);
   schedule_.runs[task].start_s = start_s;
-schedule_.runs[task].first_call_s = static_cast<float>(first_call_s);
+  schedule_.runs[task].first_call_s = static_cast<float>(first_call_s);
   scheduler_->started(task, id);
   engine_.at(start_s + seconds, [this, id] { finish(id); });
 }

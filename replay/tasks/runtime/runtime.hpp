@@ -1,5 +1,6 @@
 #pragma once
 
+#include "replay/run/collective_runner.hpp"
 #include "replay/tasks/runtime/commute_locks.hpp"
 #include "replay/tasks/runtime/machine_view.hpp"
 
@@ -10,10 +11,11 @@ namespace nodetwin {
 /// Takes tasks from submission to their end: releases them to the scheduler, and drives the workers.
 class Runtime {
 public:
-  Runtime(const Scenario& scenario, const Workload& workload, const Workers& workers, const Costs& costs, Engine& engine, Schedule& schedule);
+  Runtime(const Scenario& scenario, const Workload& workload, const Workers& workers, const Costs& costs,
+          Engine& engine, Schedule& schedule);
 
-MachineView& machine() { return machine_; }
-/// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
+  MachineView& machine() { return machine_; }
+  /// Throws an InputError if the run stalls, or if the scheduler breaks its contract.
   void run(Scheduler& scheduler);
 
 private:
@@ -35,6 +37,7 @@ private:
   void release(TaskId task);
   bool is_handed_over(TaskId task) const;
   void make_ready(TaskId task);
+  void start_collective(TaskId task);
   void push(TaskId task);
   void end(TaskId task);
 
@@ -48,7 +51,6 @@ private:
   void update_room(WorkerId worker);
   [[noreturn]] void fail(TaskId task, const std::string& cause) const;
 
-  
   const Overheads& overheads_;
   const Workload& workload_;
   const Workers& workers_;
@@ -56,10 +58,11 @@ private:
   Engine& engine_;
   Schedule& schedule_;
   FirstCalls first_calls_;
-Memory memory_;
+  Memory memory_;
   Mover mover_;
   Coherence coherence_;
   MachineView machine_;
+  CollectiveRunner collectives_;
   CommuteLocks locks_;
   Scheduler* scheduler_ = nullptr;
   bool locks_when_taken_ = false;
@@ -73,11 +76,12 @@ Memory memory_;
   std::unordered_map<TaskId, ClaimId> unassigned_claims_;
 
   std::vector<Pipeline> pipelines_;
-  std::array<boost::dynamic_bitset<>, 2> with_room_; ///< Workers that can take a task, by the number of tasks that they hold.
-  Worklist called_;                               ///< Workers that should ask the scheduler again.
+  std::array<boost::dynamic_bitset<>, 2>
+      with_room_;   ///< Workers that can take a task, by the number of tasks that they hold.
+  Worklist called_; ///< Workers that should ask the scheduler again.
   std::vector<std::uint8_t> offered_groups_;
-  bool offered_ = false;             ///< Whether a task was pushed for any worker at this instant.
-  std::size_t pushed_ = 0;           ///< The tasks that the scheduler holds.
-  };
+  bool offered_ = false;   ///< Whether a task was pushed for any worker at this instant.
+  std::size_t pushed_ = 0; ///< The tasks that the scheduler holds.
+};
 
 } // namespace nodetwin

@@ -8,11 +8,11 @@ namespace nodetwin {
 
 namespace {
 
-double find_break_even_speedup(const MachineState& machine) {
+Outlook::Split find_split(const MachineState& machine) {
   const auto devices = static_cast<WorkerId>(std::ranges::count(machine.workers(), true, &Worker::is_device));
   const std::size_t cores = machine.workers().size() - devices;
   if (devices == 0 || cores == 0)
-    return 0;
+    return {};
   constexpr double classes_per_doubling = 16;
   std::map<long, std::pair<double, double>> classes; // By speed-up: the time on a core, and on a device.
   double devices_s = 0;
@@ -28,15 +28,21 @@ double find_break_even_speedup(const MachineState& machine) {
       on_device_s += device_s;
     }
   }
+  const double all_s = devices_s;
   double cores_s = 0;
-  double speedup = 0;
-  for (auto at = classes.begin(); at != classes.end() && cores_s * devices <= devices_s * static_cast<double>(cores);
-       ++at) {
-    speedup = at->second.first / at->second.second;
-    cores_s += at->second.first;
-    devices_s -= at->second.second;
+  Outlook::Split split;
+  for (const auto& entry : classes) {
+    const auto [on_core_s, on_device_s] = entry.second;
+    const auto cores_per_device = static_cast<double>(cores) / devices;
+    // The part of this class with which the cores and the devices end together.
+    const double part = (devices_s * cores_per_device - cores_s) / (on_core_s + on_device_s * cores_per_device);
+    cores_s += std::min(part, 1.0) * on_core_s;
+    devices_s -= std::min(part, 1.0) * on_device_s;
+    split = {on_core_s / on_device_s, devices_s / all_s};
+    if (part <= 1)
+      break;
   }
-  return speedup;
+  return split;
 }
 
 } // namespace
@@ -44,7 +50,7 @@ double find_break_even_speedup(const MachineState& machine) {
 Outlook::Outlook(const MachineState& machine)
     : machine_(machine), fastest_s_(machine.tasks().size(), 0), paths_s_(fastest_s_.size(), 0),
       ranks_(fastest_s_.size()), uses_left_(machine.data_count(), 0), writes_left_(machine.data_count(), 0),
-      break_even_speedup_(find_break_even_speedup(machine)) {
+      split_(find_split(machine)) {
   const std::span<const TaskId> tasks = machine.tasks();
   std::vector<std::pair<double, TaskId>> ranked;
   ranked.reserve(tasks.size());
@@ -97,6 +103,21 @@ void Outlook::placed(TaskId task) {
     --uses_left_[data];
     writes_left_[data] -= writes(mode) ? 1 : 0;
   }
+}
+
+void Outlook::unplaced(TaskId task) {
+  work_left_s_ += fastest_s_[task];
+  for (const auto& [data, mode] : machine_.accesses(task)) {
+    ++uses_left_[data];
+    writes_left_[data] += writes(mode) ? 1 : 0;
+  }
+}
+
+double Outlook::kernel_calls(TaskId task) {
+  if (kernel_calls_.empty())
+    for (const TaskId each : tasks_)
+      ++kernel_calls_[machine_.kernel_name(each)];
+  return kernel_calls_[machine_.kernel_name(task)];
 }
 
 } // namespace nodetwin

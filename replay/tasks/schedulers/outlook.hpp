@@ -2,6 +2,7 @@
 
 #include "replay/tasks/schedulers/scheduler.hpp"
 
+#include <unordered_map>
 #include <vector>
 
 namespace nodetwin {
@@ -27,12 +28,22 @@ public:
   std::uint32_t writes_left(DataId data) const { return writes_left_[data]; }
   double work_left_s() const { return work_left_s_; }
   void placed(TaskId task);
+  void unplaced(TaskId task);
   double work_done_s() const { return work_s_ - work_left_s_; }
   std::uint64_t data_bytes() const { return data_bytes_; }
 
   /// The work is best split between the cores and the devices by giving the cores the tasks that a device speeds up
   /// by less than this; 0 without both.
-  double break_even_speedup() const { return break_even_speedup_; }
+  double break_even_speedup() const { return split_.speedup; }
+  /// The share of the work that the devices then keep.
+  double device_share() const { return split_.device_share; }
+  /// The number of tasks with this task's kernel.
+  double kernel_calls(TaskId task);
+
+  struct Split {
+    double speedup = 0;
+    double device_share = 1;
+  };
 
 private:
   void bound_blocked_work();
@@ -48,7 +59,8 @@ private:
   double work_left_s_ = 0;
   double work_s_ = 0;
   std::uint64_t data_bytes_ = 0;
-  double break_even_speedup_;
+  Split split_;
+  std::unordered_map<std::string_view, double> kernel_calls_; ///< Counted when first needed.
 };
 
 } // namespace nodetwin

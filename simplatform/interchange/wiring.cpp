@@ -1,6 +1,8 @@
+#include "simplatform/interchange/wiring.hpp"
+#include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/interchange/assembly.hpp"
-#include "simplatform/interchange/hwloc_machine.hpp"
+#include "simplatform/interchange/machine_facts.hpp"
 
 #include <fmt/format.h>
 
@@ -26,7 +28,7 @@ public:
   WiringEstimate(Wiring topology, Warnings& warnings) : topology_(std::move(topology)), warnings_(warnings) {}
 
   Platform build() {
-    platform_.description = "Estimated from hwloc's topology; nothing was measured";
+    platform_.description = "Estimated from its topology; nothing was measured";
     platform_.hosts = {{.name = "MAIN"}};
     std::ranges::copy(topology_.rams, std::back_inserter(platform_.hosts));
     std::ranges::copy(topology_.cores, std::back_inserter(platform_.hosts));
@@ -151,8 +153,35 @@ private:
 
 } // namespace
 
-Calibration import_hwloc(const Text& text, Warnings& warnings) {
-  return derived_calibration(WiringEstimate(read_hwloc_xml(text), warnings).build(), Origin::Estimated);
+std::string Wiring::add_ram(std::size_t own_cores, const Location& where) {
+  if (cores.size() + own_cores > limits::workers)
+    throw InputError(where, fmt::format("past the limit of {} workers", limits::workers));
+  const std::string name = host_name(HostKind::Ram, rams.size());
+  rams.push_back({.name = name, .where = where});
+  for (std::size_t core = 0; core < own_cores; ++core)
+    cores.push_back({.name = host_name(HostKind::Cpu, cores.size()), .near = name, .where = where});
+  return name;
+}
+
+std::string pci_model(std::string_view vendor, std::string_view device) {
+  for (std::string_view* id : {&vendor, &device})
+    id->remove_prefix(id->starts_with("0x") ? 2 : 0);
+  const std::map<std::string_view, std::string_view> makers{{"10de", "NVIDIA "}, {"1002", "AMD "}, {"8086", "Intel "}};
+  return vendor.empty() || device.empty()
+             ? ""
+             : fmt::format("{}GPU {}:{}", makers.contains(vendor) ? makers.at(vendor) : "", vendor, device);
+}
+
+Platform estimate_platform(Wiring wiring, Warnings& warnings) {
+  return WiringEstimate(std::move(wiring), warnings).build();
+}
+
+MachineFacts read_hwloc_facts(const Text& text) {
+  MachineFacts facts{.file = text.file, .lists_every_gpu = true};
+  facts.wiring = read_hwloc_xml(text, facts.notes);
+  for (const WiredGpu& gpu : facts.wiring->gpus)
+    facts.models.push_back(gpu.host.model);
+  return facts;
 }
 
 } // namespace nodetwin

@@ -3,7 +3,7 @@
 #include "simplatform/base/text.hpp"
 #include "simplatform/model/calibration.hpp"
 
-/// An estimated platform from hwloc's XML.
+/// A machine's wiring, and the platform that it suggests.
 namespace nodetwin {
 
 struct PciBridge {
@@ -25,12 +25,19 @@ struct Wiring {
   std::vector<Host> rams{};
   std::vector<Host> cores{};
   std::vector<WiredGpu> gpus{};
+  bool counts_nvlinks = false; ///< Its source gives the number of links, and not their rate.
+
+  /// Returns the new node's name.
+  std::string add_ram(std::size_t own_cores, const Location& where);
 };
 
 /// Reads XML formats 1 to 3. This does not go through libhwloc, which refuses formats newer than itself, gives no
 /// line for a fault, and aborts on some damaged files.
-Wiring read_hwloc_xml(const Text& text);
+Wiring read_hwloc_xml(const Text& text, Warnings& notes);
 
-Calibration import_hwloc(const Text& text, Warnings& warnings);
+/// A GPU's model where only its PCI ids are known, such as "NVIDIA GPU 10de:20b0"; empty without them.
+std::string pci_model(std::string_view vendor, std::string_view device);
+
+Platform estimate_platform(Wiring wiring, Warnings& warnings);
 
 } // namespace nodetwin

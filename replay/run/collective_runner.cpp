@@ -1,4 +1,4 @@
-#include "replay/streams/collectives/collective_runner.hpp"
+#include "replay/run/collective_runner.hpp"
 
 #include <cmath>
 
@@ -20,7 +20,8 @@ void CollectiveRunner::start_flows(std::uint32_t slot) {
   if (running.flows_left == 0)
     return running_.take(slot).done();
   for (const CollectiveFlow& flow : running.plan.flows) {
-    const auto wire_bytes = static_cast<std::uint64_t>(std::clamp(std::round(flow.bytes * running.plan.wire_factor), 1.0, 0x1p62));
+    const auto wire_bytes =
+        static_cast<std::uint64_t>(std::clamp(std::round(flow.bytes * running.plan.wire_factor), 1.0, 0x1p62));
     engine_.flow(flow.path, wire_bytes, [this, slot, flow](const CopyTimes& times) {
       traffic_.add_flow(flow.path, static_cast<std::uint64_t>(flow.bytes), times);
       if (--running_[slot].flows_left == 0)

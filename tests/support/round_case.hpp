@@ -19,10 +19,8 @@ public:
                 {"id": "t2", "kernel": "light", "after": ["t1"], "seconds": {"CUDA": 0.01}}]})");
   }
 
-  Outcome run(const std::string& command) const { return shell("cd '" + path().string() + "'\n" + command); }
   Json replay(const std::string& arguments) const { return run("nodetwin replay m.xml --json " + arguments).json(); }
   double makespan_ms(const std::string& arguments) const { return 1e3 * replay(arguments)["makespan_s"].get<double>(); }
-  std::string read(const std::string& name) const { return read_text(path() / name).content; }
 
   /// Writes `name`: a seeded graph of tasks that update one of 32 pieces of data from another.
   void write_graph(const std::string& name, std::size_t tasks) const {
@@ -43,13 +41,5 @@ public:
     write(name, text + "]}");
   }
 };
-
-/// False, saying that the test is skipped, if the program is not on PATH.
-inline bool has_program(const std::string& name) {
-  const bool found = shell("command -v " + name).code == 0;
-  if (!found)
-    BOOST_TEST_MESSAGE("SKIPPED: " << name << " is not installed");
-  return found;
-}
 
 } // namespace nodetwin::testing

@@ -9,7 +9,8 @@ namespace nodetwin {
 /// Runs collectives on the engine. Their bytes share the links with all else, and wait in no copy queue.
 class CollectiveRunner {
 public:
-  CollectiveRunner(const Platform& platform, Engine& engine, Traffic& traffic) : platform_(platform), engine_(engine), traffic_(traffic) {}
+  CollectiveRunner(const Platform& platform, Engine& engine, Traffic& traffic)
+      : platform_(platform), engine_(engine), traffic_(traffic) {}
 
   /// Says that the run has work of its own beyond the first machine, so that no machine can stand for the others.
   void use_every_machine() { may_fold_ = false; }
@@ -38,7 +39,8 @@ private:
 
 /// What to tell of a collective that no sweep of this machine has corrected.
 inline constexpr std::string_view estimated_collectives_text =
-    "Collectives are estimated from NCCL's cost model; on public sweeps of one machine that is off by 5% at the median and 30% at worst from 1 MiB up, and by more "
+    "Collectives are estimated from NCCL's cost model; on public sweeps of one machine that is off by 5% at the median "
+    "and 30% at worst from 1 MiB up, and by more "
     "below that and between machines. Import this machine's nccl-tests output to fix them.";
 
 } // namespace nodetwin

@@ -1,0 +1,61 @@
+#include "calibrator/record/recording.hpp"
+#include "tests/support/support.hpp"
+
+#include <sstream>
+
+using namespace nodetwin;
+using namespace nodetwin::testing;
+
+BOOST_FIXTURE_TEST_SUITE(recording_test, Scratch)
+
+std::string bytes_of(const spool::Record& record, const std::string& text = "") {
+  return std::string(reinterpret_cast<const char*>(&record), sizeof record) + text;
+}
+
+std::string name_record(const std::string& name) {
+  return bytes_of({.kind = spool::Kind::Name, .bytes = name.size()}, name);
+}
+
+const std::string one_launch =
+    name_record("cudaLaunchKernel_v7000") + name_record("_Z5scalePf") +
+    bytes_of({.kind = spool::Kind::Call, .name = 0, .start_ns = 1000, .end_ns = 4000, .correlation = 5}) +
+    bytes_of({.kind = spool::Kind::Details, .correlation = 5, .stream = 13}) +
+    bytes_of({.kind = spool::Kind::Kernel,
+              .name = 1,
+              .start_ns = 6000,
+              .end_ns = 9500,
+              .correlation = 5,
+              .stream = 13,
+              .grid = {4, 1, 1}});
+
+Json trace_of(const std::string& file) {
+  std::ostringstream out;
+  Recording(file).write_trace(out);
+  return Json::parse(out.str());
+}
+
+BOOST_AUTO_TEST_CASE(a_spool_becomes_a_trace_with_its_streams_named) {
+  const Json trace = trace_of(write("42", one_launch + bytes_of({.kind = spool::Kind::End})));
+  const Json& events = trace["traceEvents"];
+  BOOST_TEST(!trace["nodetwin"].contains("incomplete"));
+  BOOST_TEST(events[2]["args"]["name"] == "stream 13");
+  BOOST_TEST((events[3]["name"] == "cudaLaunchKernel" && events[3]["args"]["stream"] == 13));
+  BOOST_TEST((events[4]["name"] == "scale(float*)" && events[4]["ts"] == 5 && events[4]["dur"] == 3.5));
+}
+
+BOOST_AUTO_TEST_CASE(a_crash_keeps_what_was_recorded_and_says_so) {
+  const Json trace = trace_of(write("42", one_launch + bytes_of({.kind = spool::Kind::Kernel}).substr(0, 20)));
+  BOOST_TEST(trace["traceEvents"].size() == 5U);
+  BOOST_TEST(trace["nodetwin"].contains("incomplete"));
+}
+
+BOOST_AUTO_TEST_CASE(a_program_without_gpu_work_gives_no_trace_and_keeps_its_exit_code) {
+  const Outcome outcome = run("nodetwin-calibrate record -o t.json -- sh -c 'exit 9'");
+  if (contains(outcome.err, "CUPTI"))
+    BOOST_TEST(outcome.code == 4);
+  else
+    BOOST_TEST((outcome.code == 9 && contains(outcome.err, "no GPU work")), outcome.err);
+  BOOST_TEST(fs::is_empty(path()));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

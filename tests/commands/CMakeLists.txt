@@ -1,0 +1,3 @@
+if(NODETWIN_SIMULATOR)
+  nodetwin_tests(commands PROGRAMS nodetwin)
+endif()

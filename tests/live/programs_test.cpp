@@ -1,0 +1,89 @@
+#include "tests/support/round_case.hpp"
+
+#include <fmt/core.h>
+
+using namespace nodetwin;
+using namespace nodetwin::testing;
+
+BOOST_AUTO_TEST_SUITE(programs_test)
+
+/// Two GPUs on links of 1 GB/s. The kernel takes 2 ms.
+struct Live : RoundCase {
+  Live() : RoundCase(round_platform(1, 2)) {}
+
+  Outcome start(const std::string& name, const std::string& options = "m.xml --kernel work=2ms") const {
+    return run(fmt::format("nodetwin run {} -- '{}/tests/bin/cuda-cases' {}", options, build_dir().string(), name));
+  }
+  static std::map<std::string, double> figures(const Outcome& outcome) {
+    BOOST_TEST_REQUIRE(outcome.code == 0, outcome.err);
+    std::map<std::string, double> told;
+    for (const Line& line : split_lines(outcome.out))
+      told[std::string(split(line.text).at(0))] = parse_number(split(line.text).at(1));
+    return told;
+  }
+};
+
+BOOST_FIXTURE_TEST_CASE(timers_sleeps_and_polls_follow_simulated_time_the_same_each_run, Live) {
+  const Outcome outcome = start("clocks");
+  auto told = figures(outcome);
+  BOOST_TEST(told["too_early"] == 600);
+  BOOST_CHECK_CLOSE(told["events"], 2, 1);
+  BOOST_CHECK_CLOSE(told["polled"], 2, 1);
+  BOOST_TEST(told["slept"] == 3600);
+  BOOST_TEST(contains(outcome.err, "Kernels did not execute"));
+  BOOST_TEST(start("clocks").out == outcome.out);
+}
+
+BOOST_FIXTURE_TEST_CASE(copies_move_their_bytes_in_the_platforms_time_and_errors_are_cudas, Live) {
+  auto told = figures(start("copies"));
+  BOOST_CHECK_CLOSE(told["pinned"], 10.01, 0.1);
+  BOOST_TEST(told["arrived"] == 1);
+  BOOST_TEST((told["past_the_end"] == 1 && told["last_error"] == 1 && told["cleared"] == 0));
+  told = figures(start("copies", "h100 --set gpus=2"));
+  BOOST_TEST(told["pageable"] > 2 * told["pinned"]);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_captured_graph_keeps_its_branches_and_its_host_function, Live) {
+  auto told = figures(start("graphs"));
+  BOOST_CHECK_CLOSE(told["twice"], 4, 2);
+  BOOST_TEST(told["host_calls"] == 2);
+}
+
+BOOST_FIXTURE_TEST_CASE(threads_wait_side_by_side, Live) {
+  BOOST_CHECK_CLOSE(figures(start("threads"))["both"], 10, 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(memory_runs_out_where_the_real_one_would_and_costs_none_here, Live) {
+  BOOST_TEST(figures(start("memory", "h800x8"))["full"] == 8);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_saved_run_replays_gates_and_gives_kernel_times, Live) {
+  figures(start("two-grids", "m.xml --kernel 'demo::w*=1us/block' --result base.json --trace t.json"));
+  const Json result = Json::parse(read("base.json"));
+  BOOST_TEST(result["tasks"] == 2);
+  BOOST_CHECK_CLOSE(result["makespan_s"].get<double>(), 4e-3, 0.5);
+  BOOST_CHECK_CLOSE(makespan_ms("t.json"), 1e3 * result["makespan_s"].get<double>(), 0.1);
+  BOOST_TEST(start("two-grids", "m.xml --kernels t.json --baseline base.json").code == 0);
+  BOOST_TEST(start("two-grids", "m.xml --kernels t.json --baseline base.json --set '*.speed=0.5x'").code == 1);
+  BOOST_CHECK_CLOSE(figures(start("between-grids", "m.xml --kernels t.json"))["kernel"], 2, 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(what_cannot_be_simulated_is_named_and_the_programs_status_is_kept, Live) {
+  check_failure(start("two-grids", "m.xml"), ExitCode::NotCalibrated, {"demo::work", "nodetwin-calibrate record"});
+  check_failure(start("unsupported"), ExitCode::BadInput, {"cudaIpcCloseMemHandle"});
+  BOOST_TEST(start("exit").code == 7);
+  BOOST_TEST(start("crash").code == 139);
+  BOOST_TEST(
+      run("timeout -s INT 0.5 nodetwin run m.xml -- sh -c 'echo $$ > pid; exec tail -f /dev/null'; kill -0 $(cat pid)")
+          .code == 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(simulation_never_recalibrates, Live) {
+  if (!fs::exists(build_dir() / "bin/nodetwin-calibrate"))
+    return;
+  for (const std::string command : {"nodetwin-calibrate -o p", "sh -c 'nodetwin-calibrate -o p'"})
+    check_failure(run("nodetwin run m.xml -- " + command), ExitCode::NotCalibrated, {"never measures"});
+  BOOST_TEST(!fs::exists(path() / "p"));
+}
+
+BOOST_AUTO_TEST_SUITE_END()

@@ -1,0 +1,3 @@
+if(NODETWIN_SIMULATOR)
+  nodetwin_tests(machines LINK nodetwin_replay PROGRAMS nodetwin)
+endif()

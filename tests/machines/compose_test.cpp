@@ -1,0 +1,87 @@
+#include "tests/machines/machines.hpp"
+
+using namespace nodetwin;
+using namespace nodetwin::testing;
+
+BOOST_FIXTURE_TEST_SUITE(compose_test, Machines)
+
+BOOST_AUTO_TEST_CASE(every_data_sheet_gives_a_sound_platform_that_says_it_is_estimated) {
+  const Json sheets = run("nodetwin compose --list --json").json()["gpus"];
+  BOOST_TEST(sheets.size() >= 15U);
+  for (const Json& sheet : sheets) {
+    make("compose --count 2 --gpu " + sheet["model"].get<std::string>());
+    BOOST_TEST(run("nodetwin check p --strict").code == 0, sheet["model"]);
+    const Json result = replay("cholesky:tiles=3,tile=2048");
+    check_told(result["warnings"], {"estimated from data sheets"});
+    for (const Json& link : result["links"])
+      BOOST_TEST(link["origin"] == "estimated");
+  }
+  check_failure(run("nodetwin compose --gpu h101 -o q"), ExitCode::BadInput, {"h100-sxm", "rtx-5090"});
+}
+
+BOOST_AUTO_TEST_CASE(options_shape_slots_switches_and_the_fabric) {
+  make("compose --gpu a100-sxm --count 4");
+  const double slot_GBps = rate_GBps("RAM:CUDA0");
+  const double port_GBps = rate_GBps("CUDA0:CUDA1");
+  BOOST_CHECK_CLOSE(rate_GBps("RAM:CUDA0 RAM:CUDA1 RAM:CUDA2 RAM:CUDA3"), slot_GBps, 0.1);
+  BOOST_CHECK_CLOSE(rate_GBps("CUDA0:CUDA1 CUDA0:CUDA2"), port_GBps / 2, 0.1);
+  make("compose --gpu a100-sxm --count 4 --gpus-per-switch 2 --pcie 3 --fabric mesh");
+  BOOST_CHECK_CLOSE(rate_GBps("RAM:CUDA0 RAM:CUDA1"), slot_GBps / 4, 1);
+  BOOST_CHECK_CLOSE(rate_GBps("CUDA0:CUDA1 CUDA0:CUDA2"), port_GBps / 3, 0.1);
+  make("compose --gpu a100-sxm --count 4 --fabric pairs");
+  BOOST_CHECK_CLOSE(rate_GBps("CUDA2:CUDA3"), port_GBps, 0.1);
+  BOOST_TEST(rate_GBps("CUDA1:CUDA2") <= slot_GBps);
+}
+
+BOOST_AUTO_TEST_CASE(from_a_measured_platform_keeps_its_curves_and_kernels_and_saves_settings) {
+  const auto on = [&](const std::string& platform) {
+    return run("nodetwin replay " + platform +
+               " cholesky:tiles=4,tile=1024,memory=pageable --set gpus=1 --cpus 0 --json")
+        .json()["makespan_s"]
+        .get<double>();
+  };
+  make("compose --from h100 --count 4");
+  BOOST_CHECK_CLOSE(on("p"), on("h100"), 0.01);
+  BOOST_CHECK_CLOSE(rate_GBps("RAM:CUDA0 RAM:CUDA1"), rate_GBps("RAM:CUDA0"), 0.1);
+  make("compose --from h100 --count 2 --fabric none --set 'CUDA*-CUDA*.bandwidth=123GB/s' --set RAM-CUDA0.duplex=50%");
+  BOOST_CHECK_CLOSE(rate_GBps("CUDA1:CUDA0"), 123, 0.1);
+  BOOST_TEST(contains(read("p/platform.xml"), R"("nodetwin.duplex" value="0.5")"));
+}
+
+BOOST_AUTO_TEST_CASE(the_roofline_follows_flops_bytes_and_type_and_a_model_wins) {
+  make("compose --gpu h100-sxm");
+  const auto seconds_of = [&](const std::string& task) {
+    write("w.json",
+          R"({"data": [{"id": "A", "bytes": "30GB", "home": "CUDA0"}], "tasks": [{"id": "t", "on": "CUDA0", )" + task +
+              "}]}");
+    return replay("w.json")["makespan_s"].get<double>();
+  };
+  BOOST_CHECK_CLOSE(seconds_of(R"("flops": 67e12, "type": "fp32")"), 1 / 0.77, 5);
+  BOOST_TEST(seconds_of(R"("flops": 67e12, "type": "bf16")") < 0.12);
+  BOOST_TEST(seconds_of(R"("flops": 1, "type": "fp32", "reads": "A")") > 30 / 3350.0);
+  write(
+      "p/kernels.json",
+      R"({"format": 1, "models": [{"kernel": "sgemm", "device": "CUDA", "history": [{"bytes": 12582912, "mean_s": 7}]}]})");
+  BOOST_CHECK_CLOSE(replay("gemm:tiles=1,tile=1024")["makespan_s"].get<double>(), 7, 0.1);
+}
+
+BOOST_AUTO_TEST_CASE(a_user_adds_a_data_sheet) {
+  const std::string seed = sample_text("fuzz/seeds/data-sheets").content;
+  write("mine/data-sheets.json", seed.substr(seed.find('\n')));
+  BOOST_TEST(run("NODETWIN_PATH=mine nodetwin compose --gpu toy -o p").code == 0);
+  BOOST_CHECK_CLOSE(rate_GBps("RAM:CUDA0"), 8.5, 0.1);
+}
+
+BOOST_AUTO_TEST_CASE(a_cluster_stays_small_and_routes_by_its_adapters) {
+  make("compose --gpu h100-sxm --count 8 --nodes 512 --network 400Gb/s");
+  BOOST_TEST(read("p/platform.xml").size() < 100'000U);
+  BOOST_TEST(run("nodetwin check p --strict").code == 0);
+  BOOST_CHECK_CLOSE(rate_GBps("n0/CUDA0:n511/CUDA0 n0/CUDA1:n7/CUDA1"), 48.75, 0.1);
+  check_told(replay("cholesky:tiles=2")["warnings"], {"one node"});
+  make("compose --gpu h100-sxm --count 8 --nodes 8 --network 400Gb/s --adapters 1 --nodes-per-leaf 4 "
+       "--oversubscription 4");
+  BOOST_CHECK_CLOSE(rate_GBps("n0/CUDA0:n1/CUDA0 n0/CUDA1:n2/CUDA1"), 48.75 / 2, 0.1);
+  BOOST_CHECK_CLOSE(rate_GBps("n0/CUDA0:n4/CUDA0 n1/CUDA0:n5/CUDA0"), 48.75 / 2, 0.1);
+}
+
+BOOST_AUTO_TEST_SUITE_END()
