@@ -3,10 +3,20 @@
 #include <simgrid/s4u/Engine.hpp>
 #include <simgrid/s4u/Mailbox.hpp>
 #include <simplatform/simplatform.hpp>
+#include <simgrid/s4u/Host.hpp>
+#include <simgrid/version.h>
 
 #include <cstdio>
 
 namespace s4u = simgrid::s4u;
+
+void start_actor(const char* name, s4u::Host* host, const std::function<void()>& code) {
+#if SIMGRID_VERSION >= 40000
+host->add_actor(name, code);
+#else
+s4u::Actor::create(name, host, code);
+#endif
+}
 
 int main(int argc, char** argv) {
   const s4u::Engine engine(&argc, argv);
@@ -18,8 +28,8 @@ int main(int argc, char** argv) {
   }
   int block = 0;
   s4u::Mailbox* mailbox = s4u::Mailbox::by_name("gpu");
-  s4u::Actor::create("sender", engine.host_by_name("CPU0"), [&] { mailbox->put(&block, 32 << 20); });
-  s4u::Actor::create("receiver", engine.host_by_name("CUDA0"), [&] { mailbox->get<int>(); });
-  engine.run();
+  start_actor("sender", engine.host_by_name("CPU0"), [&] { mailbox->put(&block, 32 << 20); });
+start_actor("receiver", engine.host_by_name("CUDA0"), [&] { mailbox->get<int>(); });
+engine.run();
   std::printf("received %.9f\n", s4u::Engine::get_clock());
 }

@@ -9,6 +9,13 @@ import sys
 from simgrid import Actor, Comm, Engine, Host
 
 
+def start_actor(name: str, host: Host, *code_and_arguments: object) -> None:
+    if hasattr(host, "add_actor"):  # SimGrid 4
+        host.add_actor(name, *code_and_arguments)
+    else:
+        Actor.create(name, host, *code_and_arguments)
+
+
 def copy(spec: str, ends: list[float], index: int) -> None:
     src, dst, size = spec.split(":")
     Comm.sendto_async(Host.by_name(src), Host.by_name(dst), int(size)).wait()
@@ -21,7 +28,7 @@ def main() -> None:
     specs = sys.argv[2:]
     ends = [0.0] * len(specs)
     for index, spec in enumerate(specs):
-        Actor.create(spec, Host.by_name("RAM"), copy, spec, ends, index)
+        start_actor(spec, Host.by_name("RAM"), copy, spec, ends, index)
     engine.run()
     for spec, end in zip(specs, ends):
         print(f"{spec} {end:.12f}")

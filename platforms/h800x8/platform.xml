@@ -10,32 +10,104 @@
   </config>
   <zone id="h800x8" routing="Full">
     <prop id="nodetwin.format" value="1" />
-    <prop id="nodetwin.description" value="8 x NVIDIA H800, from published nvbandwidth figures and not measured by nodetwin; latencies and cores are estimated" />
+    <prop id="nodetwin.description" value="8 x NVIDIA H800, from published nvbandwidth figures and not measured by nodetwin; latencies, cores and kernels are estimated" />
     <host id="MAIN" speed="2Gf" />
     <host id="RAM" speed="2Gf" />
-    <host id="CUDA0" speed="2Gf">
+    <host id="CUDA0" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA1" speed="2Gf">
+    <host id="CUDA1" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA2" speed="2Gf">
+    <host id="CUDA2" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA3" speed="2Gf">
+    <host id="CUDA3" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA4" speed="2Gf">
+    <host id="CUDA4" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA5" speed="2Gf">
+    <host id="CUDA5" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA6" speed="2Gf">
+    <host id="CUDA6" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
-    <host id="CUDA7" speed="2Gf">
+    <host id="CUDA7" speed="51590Gf">
       <prop id="model" value="NVIDIA H800" />
+      <prop id="memsize" value="85039513600" />
+      <prop id="nodetwin.calls.multiprocessors" value="132" />
+      <prop id="nodetwin.memory-bandwidth" value="3350000000000" />
+      <prop id="nodetwin.peak.fp64" value="1Tf" />
+      <prop id="nodetwin.peak.fp32" value="67Tf" />
+      <prop id="nodetwin.peak.tf32" value="494Tf" />
+      <prop id="nodetwin.peak.fp16" value="989Tf" />
+      <prop id="nodetwin.peak.bf16" value="989Tf" />
+      <prop id="nodetwin.peak.fp8" value="1979Tf" />
     </host>
     <host id="CPU0" speed="2Gf" />
     <host id="CPU1" speed="2Gf" />
@@ -575,58 +647,58 @@
     <link id="Share:CUDA7" bandwidth="87.541GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share" bandwidth="455.57GBps" latency="0us">
+    <link id="Share" bandwidth="455.56GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA0:out" bandwidth="176.14GBps" latency="0us">
+    <link id="Share:CUDA0:out" bandwidth="176.13GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA6:out" bandwidth="176.2GBps" latency="0us">
+    <link id="Share:CUDA6:out" bandwidth="176.19GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA5:out" bandwidth="176.2GBps" latency="0us">
+    <link id="Share:CUDA5:out" bandwidth="176.19GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA7:out" bandwidth="176.17GBps" latency="0us">
+    <link id="Share:CUDA4:out" bandwidth="176.16GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA4:out" bandwidth="176.17GBps" latency="0us">
+    <link id="Share:CUDA7:out" bandwidth="176.16GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA2:out" bandwidth="176.17GBps" latency="0us">
+    <link id="Share:CUDA2:out" bandwidth="176.16GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA1:out" bandwidth="176.23GBps" latency="0us">
+    <link id="Share:CUDA1:out" bandwidth="176.22GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA3:out" bandwidth="176.23GBps" latency="0us">
+    <link id="Share:CUDA3:out" bandwidth="176.22GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA1:in" bandwidth="177.64GBps" latency="0us">
+    <link id="Share:CUDA1:in" bandwidth="177.65GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA4:in" bandwidth="177.68GBps" latency="0us">
+    <link id="Share:CUDA4:in" bandwidth="177.69GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA5:in" bandwidth="177.68GBps" latency="0us">
+    <link id="Share:CUDA5:in" bandwidth="177.7GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA6:in" bandwidth="177.67GBps" latency="0us">
+    <link id="Share:CUDA6:in" bandwidth="177.7GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA7:in" bandwidth="177.68GBps" latency="0us">
+    <link id="Share:CUDA7:in" bandwidth="177.7GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA0:in" bandwidth="177.7GBps" latency="0us">
+    <link id="Share:CUDA0:in" bandwidth="177.71GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA3:in" bandwidth="177.71GBps" latency="0us">
+    <link id="Share:CUDA3:in" bandwidth="177.72GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:CUDA2:in" bandwidth="177.7GBps" latency="0us">
+    <link id="Share:CUDA2:in" bandwidth="177.73GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
-    <link id="Share:downloads" bandwidth="358.08GBps" latency="0us">
+    <link id="Share:downloads" bandwidth="358.7GBps" latency="0us">
       <prop id="nodetwin.origin" value="imported" />
     </link>
     <route src="RAM" dst="CUDA0" symmetrical="NO">

@@ -39,8 +39,6 @@ private:
 
 /// What to tell of a collective that no sweep of this machine has corrected.
 inline constexpr std::string_view estimated_collectives_text =
-    "Collectives are estimated from NCCL's cost model; on public sweeps of one machine that is off by 5% at the median "
-    "and 30% at worst from 1 MiB up, and by more "
-    "below that and between machines. Import this machine's nccl-tests output to fix them.";
+    "Collectives are estimated from NCCL's cost model. From 1 MiB up, public sweeps of one machine differ from it by 4 to 8% at the median and 36% at worst, and those of ten machines by 16% and 56%. Import this machine's nccl-tests output to fix them.";
 
 } // namespace nodetwin

@@ -15,13 +15,14 @@ namespace {
 /// A default that moves the answer by more than this part is named.
 constexpr double notable_effect = 0.05;
 
-std::string bound_sentence(const Summary& summary, std::size_t submitted) {
+std::string bound_sentence(const Summary& summary, double first_calls_add_s) {
   if (summary.makespan_s == 0)
     return "The run takes no time.";
-  std::vector<TimeShare> limits{{"first calls, which hold a worker for", summary.first_calls_s},
-                                {"its longest chain of tasks, which takes at least", summary.critical_path_bound_s},
-                                {"computing: spread over all the workers, the tasks take at least", summary.area_bound_s},
-                                {"submitting tasks, which takes", summary.overheads.submit_s * static_cast<double>(submitted)}};
+  std::vector<TimeShare> limits{
+      {"first calls, which make up", first_calls_add_s},
+      {"its longest chain of tasks, which takes at least", summary.critical_path_bound_s},
+      {"computing: spread over all the workers, the tasks take at least", summary.area_bound_s},
+      {"submitting tasks, which takes", summary.overheads.submit_s * static_cast<double>(summary.tasks)}};
   for (const PathUse& path : summary.paths)
     limits.push_back({fmt::format("copies from {} to {}, under way for", path.src, path.dst), path.busy_s});
   for (const LinkUse& link : summary.links)
@@ -29,21 +30,24 @@ std::string bound_sentence(const Summary& summary, std::size_t submitted) {
       limits.push_back({fmt::format("the shared link {}, full for", link.name), link.busy_s});
   for (const WorkerUse& worker : summary.workers)
     if (worker.busy_s > 1.5 * summary.lower_bound_s())
-      limits.push_back({fmt::format("{}, which is given so much of the work that it is busy for", worker.name), worker.busy_s});
+      limits.push_back(
+          {fmt::format("{}, which is given so much of the work that it is busy for", worker.name), worker.busy_s});
   const TimeShare largest = std::ranges::max(limits, {}, &TimeShare::seconds);
   const std::string share = format_percent(std::min(largest.seconds, summary.makespan_s), summary.makespan_s);
   if (largest.seconds < summary.makespan_s / 2)
-    return fmt::format("No one resource bounds the run; --explain ranks them. The nearest is {} {} of it.", largest.name, share);
+    return fmt::format("No one resource bounds the run; --explain ranks them. The nearest is {} {} of it.",
+                       largest.name, share);
   return fmt::format("The run is bound by {} {} of it.", largest.name, share);
 }
 
-void note_first_calls(const Scenario& scenario, const Workload& workload, Schedule& schedule) {
+/// Returns what they add to the run, where that may be notable.
+double note_first_calls(const Scenario& scenario, const Workload& workload, Schedule& schedule) {
   Summary& summary = schedule.summary;
   double total_s = 0;
   for (const TaskRun& run : schedule.runs)
     total_s += run.first_call_s;
   if (total_s <= notable_effect * summary.makespan_s)
-    return;
+    return 0;
   Scenario warm = scenario;
   warm.options.record = false;
   warm.options.is_probe = true;
@@ -51,14 +55,18 @@ void note_first_calls(const Scenario& scenario, const Workload& workload, Schedu
     model.first_call_s = 0;
   const double warm_s = replay(warm, workload).summary.makespan_s;
   if (summary.makespan_s - warm_s > notable_effect * summary.makespan_s)
-    summary.notes.push_back(fmt::format("First calls, which load the libraries, add {}. A program that is warmed up takes {}: --set '*.first_call=0'.",
-                                        format_seconds(summary.makespan_s - warm_s), format_seconds(warm_s)));
+    summary.notes.push_back(fmt::format(
+        "First calls, which load the libraries, add {}. A program that is warmed up takes {}: --set '*.first_call=0'.",
+        format_seconds(summary.makespan_s - warm_s), format_seconds(warm_s)));
+  return summary.makespan_s - warm_s;
 }
 
 void note_pinned_buffers(const Scenario& scenario, Schedule& schedule) {
-  if (!scenario.options.program.buffers && schedule.pageable_bound_s > (1 + notable_effect) * schedule.summary.makespan_s)
-    schedule.summary.notes.push_back(fmt::format("RAM buffers are taken to be pinned. Pageable, the same copies take {}: --set buffers=pageable.",
-                                                 format_seconds(schedule.pageable_bound_s)));
+  if (!scenario.options.program.buffers &&
+      schedule.pageable_bound_s > (1 + notable_effect) * schedule.summary.makespan_s)
+    schedule.summary.notes.push_back(
+        fmt::format("RAM buffers are taken to be pinned. Pageable, the same copies take {}: --set buffers=pageable.",
+                    format_seconds(schedule.pageable_bound_s)));
 }
 
 void warn_of_memory(Summary& summary) {
@@ -67,15 +75,18 @@ void warn_of_memory(Summary& summary) {
   for (const NodeUse& node : summary.nodes) {
     if (node.capacity_bytes > 0 && node.peak_bytes > node.capacity_bytes)
       summary.warnings.push_back(fmt::format("the run needs {} of {}, which has {}; swapping is not simulated",
-                                             format_bytes(node.peak_bytes), node.name, format_bytes(node.capacity_bytes)));
+                                             format_bytes(node.peak_bytes), node.name,
+                                             format_bytes(node.capacity_bytes)));
     const bool is_unknown = node.capacity_bytes == 0 && is_device(host_kind(node.name));
     if (is_unknown && node.peak_bytes > (fullest_unknown != nullptr ? fullest_unknown->peak_bytes : fits_any_gpu_bytes))
       fullest_unknown = &node;
   }
   const auto is_unlimited = [](const std::string& setting) { return to_lower(setting).ends_with("unlimited"); };
   if (fullest_unknown != nullptr && std::ranges::none_of(summary.settings, is_unlimited))
-    summary.warnings.push_back(fmt::format("{0} holds {1}, and the platform does not give its memory, so nothing was evicted; give it: --set {2}.memory=SIZE",
-                                           fullest_unknown->name, format_bytes(fullest_unknown->peak_bytes), to_string(host_kind(fullest_unknown->name))));
+    summary.warnings.push_back(fmt::format("{0} holds {1}, and the platform does not give its memory, so nothing was "
+                                           "evicted; give it: --set {2}.memory=SIZE",
+                                           fullest_unknown->name, format_bytes(fullest_unknown->peak_bytes),
+                                           to_string(host_kind(fullest_unknown->name))));
 }
 
 void warn_of_idle_gpus(Summary& summary) {
@@ -87,7 +98,8 @@ void warn_of_idle_gpus(Summary& summary) {
       idle.push_back(worker.name);
   }
   if (!idle.empty() && summary.tasks > 0)
-    summary.notes.push_back(fmt::format("{} of the {} GPUs stayed idle ({}); --explain tries other schedulers.", idle.size(), gpus, list_some(idle, 8)));
+    summary.notes.push_back(fmt::format("{} of the {} GPUs stayed idle ({}); --explain tries other schedulers.",
+                                        idle.size(), gpus, list_some(idle, 8)));
 }
 
 /// A kernel between an upload and a download is meant for the device.
@@ -99,9 +111,11 @@ void warn_of_streamed_tasks_on_cores(const Workload& workload, Schedule& schedul
   for (TaskId id = 0; id < workload.tasks.size() && !uploading_streams.empty(); ++id) {
     const Task& task = workload.tasks[id];
     const WorkerId worker = schedule.runs[id].worker;
-    if (task.on == 0 && uploading_streams.contains(task.stream) && worker != no_worker && !schedule.workers[worker].is_device) {
-      schedule.summary.warnings.push_back(workload.where(id).describe(fmt::format(
-          "task {} is on a stream that uploads to a GPU, but ran on {}; give it \"on\"", quote(workload.task_names[id]), schedule.workers[worker].name)));
+    if (task.on == 0 && uploading_streams.contains(task.stream) && worker != no_worker &&
+        !schedule.workers[worker].is_device) {
+      schedule.summary.warnings.push_back(workload.where(id).describe(
+          fmt::format("task {} is on a stream that uploads to a GPU, but ran on {}; give it \"on\"",
+                      quote(workload.task_names[id]), schedule.workers[worker].name)));
       return;
     }
   }
@@ -109,11 +123,9 @@ void warn_of_streamed_tasks_on_cores(const Workload& workload, Schedule& schedul
 
 } // namespace
 
-
 void judge_task_run(const Scenario& scenario, const Workload& workload, Schedule& schedule) {
   Summary& summary = schedule.summary;
-  summary.bound = bound_sentence(summary, summary.tasks);
-  note_first_calls(scenario, workload, schedule);
+  summary.bound = bound_sentence(summary, note_first_calls(scenario, workload, schedule));
   note_pinned_buffers(scenario, schedule);
   warn_of_memory(summary);
   warn_of_idle_gpus(summary);

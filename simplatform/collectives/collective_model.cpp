@@ -22,31 +22,41 @@ CollectivePlan CollectiveModel::estimate(const Collective& collective, bool may_
   const FlowPatterns patterns(paths_, collective.gpus, may_fold);
   std::vector<CollectivePlan> plans = candidate_plans(collective, patterns, generation_);
   CollectivePlan plan = std::move(*std::ranges::min_element(plans, {}, &CollectivePlan::lone_s));
-  // Chunks that are small enough to fill the pipeline quickly each pay a step's latency: the best size costs this.
+  // Chunks that are small enough to fill the pipeline quickly each pay a step's latency: the best size costs this. The
+  // low-latency protocols need no fence between steps, which saves half.
   constexpr double step_s = 1e-6;
-  plan.latency_s += 2 * std::sqrt(step_s * plan.wire_s);
+  const bool is_streamed = plan.algorithm.find("LL") != std::string_view::npos;
+  plan.latency_s += (is_streamed ? 1 : 2) * std::sqrt(step_s * plan.wire_s);
   // In nccl-tests one thread launches on each GPU of a machine in turn.
   const double each_launch_s = generation_ >= 9 ? 2e-6 : 4.5e-6;
-  plan.launch_s = platform_.collective_launch_s.value_or(each_launch_s * static_cast<double>(std::min<std::size_t>(patterns.ranks_each(), 8)));
+  plan.launch_s = platform_.collective_launch_s.value_or(
+      each_launch_s * static_cast<double>(std::min<std::size_t>(patterns.ranks_each(), 8)));
+  // The next launch goes on while the bytes move.
+  if (!platform_.collective_launch_s)
+    plan.launch_s = std::max(plan.launch_s / 2, plan.launch_s - plan.wire_s / 4);
   plan.wire_factor = plan.wire_s > 0 ? plan.wire_s / patterns.seconds(plan.flows) : 1;
   return plan;
 }
 
 std::size_t CollectiveModel::machines_of(const Collective& collective) const {
-  return paths_.machine_of(paths_.gpu(collective.gpus.back())) - paths_.machine_of(paths_.gpu(collective.gpus.front())) + 1;
+  return paths_.machine_of(paths_.gpu(collective.gpus.back())) -
+         paths_.machine_of(paths_.gpu(collective.gpus.front())) + 1;
 }
 
 bool CollectiveModel::is_measured(const Collective& collective) const {
   return std::ranges::any_of(corrections_for(collective), [&](const CollectiveSeries* series) {
-    return series->kind == collective.kind && series->ranks == collective.gpus.size() && series->machines == machines_of(collective);
+    return series->kind == collective.kind && series->ranks == collective.gpus.size() &&
+           series->machines == machines_of(collective);
   });
 }
 
-/// The most alike: of the same kind and group, else of the same kind, else of the same group. What was measured within a
-/// machine says nothing of the network, nor the other way round.
+/// The most alike: of the same kind and group, else of the same kind, else of the same group. What was measured within
+/// a machine says nothing of the network, nor the other way round.
 std::vector<const CollectiveSeries*> CollectiveModel::corrections_for(const Collective& collective) const {
   const std::size_t machines = machines_of(collective);
-  const auto is_pairwise = [](CollectiveKind kind) { return kind == CollectiveKind::AllToAll || kind == CollectiveKind::SendReceive; };
+  const auto is_pairwise = [](CollectiveKind kind) {
+    return kind == CollectiveKind::AllToAll || kind == CollectiveKind::SendReceive;
+  };
   std::map<int, std::vector<const CollectiveSeries*>> by_likeness;
   for (const CollectiveSeries& series : platform_.collective_factors) {
     const bool same_kind = series.kind == collective.kind;
@@ -58,9 +68,11 @@ std::vector<const CollectiveSeries*> CollectiveModel::corrections_for(const Coll
   return by_likeness.empty() ? std::vector<const CollectiveSeries*>{} : by_likeness.rbegin()->second;
 }
 
-double CollectiveModel::corrected_s(const CollectiveSeries& factors, const Collective& collective, double estimate_s) const {
+double CollectiveModel::corrected_s(const CollectiveSeries& factors, const Collective& collective,
+                                    double estimate_s) const {
   const auto& points = factors.points;
-  const auto above = std::ranges::upper_bound(points, collective.bytes, {}, [](const auto& point) { return point.first; });
+  const auto above =
+      std::ranges::upper_bound(points, collective.bytes, {}, [](const auto& point) { return point.first; });
   if (above == points.begin())
     return estimate_s * above->second;
   const auto& [below_bytes, below_factor] = *(above - 1);
@@ -78,7 +90,8 @@ double CollectiveModel::corrected_s(const CollectiveSeries& factors, const Colle
 CollectivePlan CollectiveModel::plan(const Collective& collective, bool may_fold) const {
   CollectivePlan plan = estimate(collective, may_fold);
   std::vector<double> times_s;
-  for (const CollectiveSeries* factors : plan.flows.empty() ? std::vector<const CollectiveSeries*>{} : corrections_for(collective))
+  for (const CollectiveSeries* factors :
+       plan.flows.empty() ? std::vector<const CollectiveSeries*>{} : corrections_for(collective))
     times_s.push_back(corrected_s(*factors, collective, plan.lone_s()));
   if (times_s.empty())
     return plan;
@@ -94,7 +107,8 @@ std::vector<CollectiveSeries> fit_collectives(const Platform& platform, const st
   std::vector<CollectiveSeries> factors = sweeps;
   for (CollectiveSeries& series : factors)
     for (auto& [bytes, figure] : series.points)
-      figure = std::clamp(significant(figure / model.estimate(series.at(bytes, platform.gpus().size()), true).lone_s(), 4), 1e-6, 1e6);
+      figure = std::clamp(
+          significant(figure / model.estimate(series.at(bytes, platform.gpus().size()), true).lone_s(), 4), 1e-6, 1e6);
   return factors;
 }
 

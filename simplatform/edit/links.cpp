@@ -17,7 +17,25 @@ namespace {
 constexpr double new_peer_latency_s = 8e-6;
 
 /// Only a pattern that starts and ends with a kind of GPU asks for peer links: "*" does not.
-bool names_gpu_pairs(const std::string& pattern) { return matches_wildcard("CUDA*-CUDA*", pattern) || matches_wildcard("OpenCL*-OpenCL*", pattern); }
+bool names_gpu_pairs(const std::string& pattern) {
+  return matches_wildcard("CUDA*-CUDA*", pattern) || matches_wildcard("OpenCL*-OpenCL*", pattern);
+}
+
+bool avoids_the_host_link(const Paths& paths, NodeId src, NodeId dst) {
+  const std::span<const PathId> hops = paths.hops(src, dst);
+  const std::span<const PathId> to_ram = paths.hops(src, paths.nearest_ram(src));
+  return hops.size() == 1 &&
+         (to_ram.empty() || paths.path(hops.front()).links.front() != paths.path(to_ram.front()).links.front());
+}
+
+/// A pattern for the pairs of GPUs does not mean the copies within each.
+bool is_meant(const Platform& platform, const Link& link, const std::string& pattern) {
+  const std::size_t dash = link.name.find('-');
+  const bool is_inner = dash != std::string::npos && link.name.substr(0, dash) == link.name.substr(dash + 1);
+  const bool means_pairs =
+      is_inner && names_gpu_pairs(pattern) && pattern.find('*') != std::string::npos && platform.gpus().size() > 1;
+  return matches_wildcard(pattern, link.name) && !means_pairs;
+}
 
 void add_peer_links(Platform& platform, const Setting& setting) {
   const Paths paths(platform);
@@ -26,7 +44,7 @@ void add_peer_links(Platform& platform, const Setting& setting) {
   for (const Host* src : platform.gpus())
     for (const Host* dst : platform.gpus()) {
       const std::string name = src->name + "-" + dst->name;
-      const bool is_direct = paths.hops(paths.node(src->name), paths.node(dst->name)).size() == 1;
+      const bool is_direct = avoids_the_host_link(paths, paths.node(src->name), paths.node(dst->name));
       if (src != dst && !is_direct && matches_wildcard(setting.pattern, name) && direct.insert(name).second)
         added.push_back({src->name, dst->name, {name}});
     }
@@ -41,7 +59,8 @@ void add_peer_links(Platform& platform, const Setting& setting) {
 std::string reverse_link(const Platform& platform, const Link& link) {
   for (const Route& route : platform.routes)
     if (route.links.front() == link.name && route.src != route.dst)
-      if (const Route* back = platform.find_route(route.dst, route.src); back != nullptr && back->links.front() != link.name)
+      if (const Route* back = platform.find_route(route.dst, route.src);
+          back != nullptr && back->links.front() != link.name)
         return back->links.front();
   return "";
 }
@@ -74,21 +93,21 @@ bool set_network(Cluster& cluster, const Setting& setting) {
   }
   if (!matches_wildcard(setting.pattern, "network:uplink") || !is_bandwidth || cluster.leaf_machines == 0)
     return false;
-  cluster.oversubscription = std::max(1.0, cluster.oversubscription * cluster.uplink_Bps() / setting.applied_to(cluster.uplink_Bps()));
+  cluster.oversubscription =
+      std::max(1.0, cluster.oversubscription * cluster.uplink_Bps() / setting.applied_to(cluster.uplink_Bps()));
   return true;
 }
 
 } // namespace
-
 
 void set_links(Platform& platform, const Setting& setting, Warnings& warnings) {
   if (setting.figure == Setting::Figure::Bandwidth && !setting.is_factor && names_gpu_pairs(setting.pattern))
     add_peer_links(platform, setting);
   std::vector<std::string> others;
   const bool sets_network = platform.cluster && set_network(*platform.cluster, setting);
-bool all_staged = !sets_network;
+  bool all_staged = !sets_network;
   for (Link& link : platform.links)
-    if (matches_wildcard(setting.pattern, link.name) && set_link(platform, link, setting))
+    if (is_meant(platform, link, setting.pattern) && set_link(platform, link, setting))
       all_staged = all_staged && !link.copies.via.empty();
     else
       others.push_back(link.name);
@@ -109,8 +128,10 @@ std::vector<std::size_t> paths_per_link(const Platform& platform, const Paths& p
 
 void warn_of_caps(const std::map<std::string, double>& before_Bps, const Platform& platform, Warnings& warnings) {
   const std::vector<Link>& links = platform.links;
-  const auto growth = [&](LinkId link) { const auto before = before_Bps.find(links[link].name);
- return before == before_Bps.end() ? 1 : links[link].bandwidth_Bps / before->second; };
+  const auto growth = [&](LinkId link) {
+    const auto before = before_Bps.find(links[link].name);
+    return before == before_Bps.end() ? 1 : links[link].bandwidth_Bps / before->second;
+  };
   const Paths paths(platform);
   const std::vector<std::size_t> sharers = paths_per_link(platform, paths);
   std::map<LinkId, std::set<std::string>> capped;
@@ -123,8 +144,9 @@ void warn_of_caps(const std::map<std::string, double>& before_Bps, const Platfor
     }
   }
   for (const auto& [cap, names] : capped)
-    warnings.push_back(fmt::format("the shared link {0} caps {1} at {2}; to lift that, also --set {0}.bandwidth", links[cap].name,
-                                   list_some({names.begin(), names.end()}), format_bandwidth(links[cap].bandwidth_Bps)));
+    warnings.push_back(fmt::format("the shared link {0} caps {1} at {2}; to lift that, also --set {0}.bandwidth",
+                                   links[cap].name, list_some({names.begin(), names.end()}),
+                                   format_bandwidth(links[cap].bandwidth_Bps)));
 }
 
 } // namespace nodetwin

@@ -18,18 +18,25 @@ Layout layout_of(const Recipe& recipe, std::size_t count, const DataSheet* sheet
   const std::size_t sharing = recipe.gpus_per_switch.value_or(1);
   for (std::size_t gpu = 0; gpu < count; ++gpu) {
     const std::size_t first_of_its_switch = gpu - gpu % sharing;
-    layout.gpus.push_back({first_of_its_switch * layout.sockets / count, sharing > 1 ? std::optional(gpu / sharing) : std::nullopt});
+    layout.gpus.push_back(
+        {first_of_its_switch * layout.sockets / count, sharing > 1 ? std::optional(gpu / sharing) : std::nullopt});
   }
   const Fabric fabric = recipe.fabric.value_or(sheet != nullptr ? sheet->fabric : Fabric::None);
   if (fabric != Fabric::None && (sheet == nullptr || sheet->fabric_Bps == 0))
-    throw InputError({"--fabric"}, "this GPU has no peer links in the data sheets; for a what-if, add --set 'CUDA*-CUDA*.bandwidth=RATE'");
+    throw InputError(
+        {"--fabric"},
+        "this GPU has no peer links in the data sheets; for a what-if, add --set 'CUDA*-CUDA*.bandwidth=RATE'");
   if (fabric != Fabric::None)
     layout.set_fabric(fabric, sheet->fabric_Bps * data_sheets().efficiencies.fabric);
   if (count > 1 && !recipe.fabric)
-    notes.push_back(fmt::format("The GPUs' fabric is '{}'{}: see --fabric.", fabric_names.at(static_cast<std::size_t>(fabric)),
-                                fabric != Fabric::None ? "" : layout.has_pcie_peers ? ", so they copy to each other over PCIe" : ", so they copy to each other through RAM"));
+    notes.push_back(fmt::format("The GPUs' fabric is '{}'{}: see --fabric.",
+                                fabric_names.at(static_cast<std::size_t>(fabric)),
+                                fabric != Fabric::None  ? ""
+                                : layout.has_pcie_peers ? ", so they copy to each other over PCIe"
+                                                        : ", so they copy to each other through RAM"));
   if (count > 1 && !recipe.gpus_per_switch)
-    notes.emplace_back("Each GPU has a host link of its own. Many servers put two behind one, which halves their copies when both are busy: see --gpus-per-switch.");
+    notes.emplace_back("Each GPU has a host link of its own. Many servers put two behind one, which halves their "
+                       "copies when both are busy: see --gpus-per-switch.");
   return layout;
 }
 
@@ -38,12 +45,15 @@ Calibration compose_from_sheet(const Recipe& recipe, Warnings& notes) {
   const DataSheet& sheet = *recipe.gpu;
   const std::size_t count = recipe.count.value_or(1);
   Layout layout = layout_of(recipe, count, &sheet, notes);
-  layout.spread_cores(recipe.cores.value_or(std::min<std::size_t>(cores_for_a_gpu * count, 64 + count)), {.name = "CPU0"});
-  const double link_Bps = recipe.pcie_generation ? std::min(sheet.host_link_Bps, pcie_Bps(*recipe.pcie_generation)) : sheet.host_link_Bps;
+  layout.spread_cores(recipe.cores.value_or(std::min<std::size_t>(cores_for_a_gpu * count, 64 + count)),
+                      {.name = "CPU0"});
+  const double link_Bps =
+      recipe.pcie_generation ? std::min(sheet.host_link_Bps, pcie_Bps(*recipe.pcie_generation)) : sheet.host_link_Bps;
   Calibration calibration{.platform = build_machine(layout, slot_from_sheet(sheet, link_Bps))};
   calibration.platform.description = fmt::format("{} x {}, estimated from data sheets", count, sheet.name);
   mark_composed(calibration.platform, std::string(from_sheets));
-  notes.emplace_back("The cores have no kernel models, so kernels run on the GPUs only; --kernels PLATFORM borrows some.");
+  notes.emplace_back(
+      "The cores have no kernel models, so kernels run on the GPUs only; --kernels PLATFORM borrows some.");
   return calibration;
 }
 
@@ -63,7 +73,8 @@ void fit_gpus(const DataSheet& sheet, Calibration& calibration, Warnings& notes)
   }
   if (!is_replaced)
     return;
-  std::erase_if(calibration.kernels.models, [](const KernelModel& model) { return is_device(host_kind(model.device + "0")); });
+  std::erase_if(calibration.kernels.models,
+                [](const KernelModel& model) { return is_device(host_kind(model.device + "0")); });
   notes.push_back(fmt::format("The GPUs are now {}, on the links that were measured with another model.", sheet.name));
 }
 
@@ -75,7 +86,9 @@ void rebuild_around_first_gpu(const Recipe& recipe, Calibration& calibration, Wa
   const DataSheet* sheet = data_sheets().matching(slot.gpu.model);
   if (recipe.pcie_generation) {
     if (sheet == nullptr)
-      throw InputError({"--pcie"}, "this GPU has no data sheet, so its link's generation is unknown; use --set with the link's bandwidth");
+      throw InputError(
+          {"--pcie"},
+          "this GPU has no data sheet, so its link's generation is unknown; use --set with the link's bandwidth");
     const double factor = std::min(1.0, pcie_Bps(*recipe.pcie_generation) / sheet->host_link_Bps);
     for (double* bandwidth_Bps : {&slot.up.bandwidth_Bps, &slot.down.bandwidth_Bps, &slot.both_ways_Bps})
       *bandwidth_Bps *= factor;
@@ -87,7 +100,8 @@ void rebuild_around_first_gpu(const Recipe& recipe, Calibration& calibration, Wa
   calibration.platform = build_machine(layout, slot);
   calibration.platform.cluster = old.cluster;
   calibration.platform.properties = old.properties;
-  calibration.platform.description = fmt::format("{} x {}, each on a link like {}'s", layout.gpus.size(), slot.gpu.model.empty() ? "GPU" : slot.gpu.model, old.name);
+  calibration.platform.description = fmt::format("{} x {}, each on a link like {}'s", layout.gpus.size(),
+                                                 slot.gpu.model.empty() ? "GPU" : slot.gpu.model, old.name);
   for (KernelModel& model : calibration.kernels.models)
     if (model.device == slot.gpu.name)
       model.device = to_string(slot.gpu.kind());
@@ -97,11 +111,13 @@ Calibration compose_from_platform(const Recipe& recipe, const Calibration& base,
   Calibration calibration = base;
   Platform& platform = calibration.platform;
   const std::size_t gpus = platform.gpus().size();
-  const DataSheet* sheet = recipe.gpu != nullptr || gpus == 0 ? recipe.gpu : data_sheets().matching(platform.gpus().front()->model);
+  const DataSheet* sheet =
+      recipe.gpu != nullptr || gpus == 0 ? recipe.gpu : data_sheets().matching(platform.gpus().front()->model);
   const auto has_that_model = [&](const Host* gpu) { return data_sheets().matching(gpu->model) == sheet; };
   if (sheet != nullptr && (recipe.gpu != nullptr || std::ranges::all_of(platform.gpus(), has_that_model)))
     fit_gpus(*sheet, calibration, notes);
-  const bool changes_shape = recipe.count > gpus || recipe.sockets || recipe.cores || recipe.pcie_generation || recipe.gpus_per_switch || recipe.fabric;
+  const bool changes_shape = recipe.count > gpus || recipe.sockets || recipe.cores || recipe.pcie_generation ||
+                             recipe.gpus_per_switch || recipe.fabric;
   if (changes_shape) {
     rebuild_around_first_gpu(recipe, calibration, notes);
     mark_composed(platform, base.platform.name);
@@ -116,7 +132,8 @@ Calibration compose_from_platform(const Recipe& recipe, const Calibration& base,
 }
 
 void add_cluster(const Recipe& recipe, Platform& platform, Warnings& notes) {
-  const bool describes_a_network = recipe.network_Bps || recipe.adapters || recipe.leaf_machines || recipe.oversubscription;
+  const bool describes_a_network =
+      recipe.network_Bps || recipe.adapters || recipe.leaf_machines || recipe.oversubscription;
   if (!recipe.machines && !platform.cluster && describes_a_network)
     throw InputError("a network needs --nodes N");
   if (recipe.machines == 1U)
@@ -145,11 +162,11 @@ void add_cluster(const Recipe& recipe, Platform& platform, Warnings& notes) {
 
 } // namespace
 
-
 Calibration compose(const Recipe& recipe, const Calibration* base, Warnings& notes) {
   if (data_sheets().efficiencies.host_link == 0)
     throw MachineError("data-sheets.json is missing from the installed platforms; install nodetwin again");
-  Calibration calibration = base != nullptr ? compose_from_platform(recipe, *base, notes) : compose_from_sheet(recipe, notes);
+  Calibration calibration =
+      base != nullptr ? compose_from_platform(recipe, *base, notes) : compose_from_sheet(recipe, notes);
   add_cluster(recipe, calibration.platform, notes);
   require_valid(calibration.platform);
   if (calibration.matrices.bandwidth_Bps.nodes.empty()) {
@@ -159,17 +176,23 @@ Calibration compose(const Recipe& recipe, const Calibration* base, Warnings& not
   return calibration;
 }
 
-void mark_composed(Platform& platform, const std::string& from) { platform.properties.emplace(prop::composed_from, from); }
+void mark_composed(Platform& platform, const std::string& from) {
+  platform.properties.emplace(prop::composed_from, from);
+}
 
 Warnings composed_warnings(const Platform& platform) {
   const auto from = platform.properties.find(std::string(prop::composed_from));
   if (from == platform.properties.end())
     return {};
   const auto lender = platform.properties.find(std::string(prop::kernels_from));
-  const std::string borrowed = lender == platform.properties.end() ? "" : "; its kernels' times are borrowed from " + printable(lender->second);
+  const std::string borrowed =
+      lender == platform.properties.end() ? "" : "; its kernels' times are borrowed from " + printable(lender->second);
   if (from->second != from_sheets)
-    return {fmt::format("{} is composed from {}: what differs from that is estimated, not measured{}", printable(platform.name), printable(from->second), borrowed)};
-  return {fmt::format("{} is estimated from data sheets, for a well-built host. On real machines such copies were off by 4% at the median, and 24% too fast on the slowest host{}", printable(platform.name), borrowed)};
+    return {fmt::format("{} is composed from {}: what differs from that is estimated, not measured{}",
+                        printable(platform.name), printable(from->second), borrowed)};
+  return {fmt::format("{} is estimated from data sheets, for a well-built host. On real machines such copies were off "
+                      "by 3% at the median, and 23% too fast on the slowest host{}",
+                      printable(platform.name), borrowed)};
 }
 
 } // namespace nodetwin

@@ -6,6 +6,7 @@ import tempfile
 from pathlib import Path
 
 import accuracy
+import machines
 import policies
 import speed
 import traces
@@ -14,7 +15,9 @@ from harness import Bench
 PARTS = {"speed": speed.against_starpu, "scaling": speed.scaling, "trace": speed.large_trace,
          "policies": policies.compare, "families": policies.on_families,
          "agreement": accuracy.with_starpu, "runs": accuracy.with_real_runs,
-         "traces": traces.against_real_times, "reading": traces.reading_speed}
+         "traces": traces.against_real_times, "reading": traces.reading_speed,
+         "composed": machines.composed_against_real, "collectives": machines.collectives_against_real,
+         "cluster": machines.cluster_speed, "growth": speed.growth}
 
 
 def main() -> None:

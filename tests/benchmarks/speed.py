@@ -79,3 +79,40 @@ def large_trace(bench: Bench) -> None:
         cost = bench.replay("h100", file)
         print(f"{records:9,} records, {file.stat().st_size / 2**20:3.0f} MiB: read and replayed in {cost.cpu_s:.2f} CPU s, "
               f"{cost.peak_mib:.0f} MiB")
+
+
+def growth(bench: Bench) -> None:
+    """What ten times the size costs, and four times the copies."""
+    def many_inputs(count: int) -> list[str | Path]:
+        file = bench.scratch / f"inputs-{count}.json"
+        file.write_text(json.dumps({"data": [{"id": data, "bytes": 4096} for data in range(count)],
+                                    "tasks": [{"id": "t", "reads": list(range(count)), "seconds": {"CUDA": 1}}]}))
+        return ["replay", "h100", file]
+
+    def many_sizes(count: int) -> list[str | Path]:
+        platform = bench.scratch / f"sizes-{count}"
+        measure([bench.nodetwin, "compose", "--gpu", "h200", "-o", platform])
+        history = [{"bytes": size, "mean_s": size * 1e-9} for size in range(1, count + 1)]
+        (platform / "kernels.json").write_text(json.dumps({"format": 1, "models": [{"kernel": "k", "device": "CUDA", "history": history}]}))
+        file = bench.scratch / f"sizes-{count}.json"
+        file.write_text(json.dumps({"data": [{"id": size, "bytes": size} for size in range(1, count + 1)],
+                                    "tasks": [{"id": size, "kernel": "k", "writes": size} for size in range(1, count + 1)]}))
+        return ["replay", platform, file]
+
+    def many_copies(count: int) -> list[str | Path]:
+        platform = bench.scratch / f"copies-{count}"
+        measure([bench.nodetwin, "compose", "--gpu", "h200", "--count", "2", "-o", platform])
+        return ["transfer", platform, *(f"CUDA0:CUDA1:{size}MB" for size in range(1, count + 1))]
+
+    for name, command, small, large in (("inputs of one task", many_inputs, 10_000, 100_000), ("sizes of one model", many_sizes, 10_000, 100_000),
+                                        ("copies at once", many_copies, 1000, 4000)):
+        costs_s = [min(measure([bench.nodetwin, *arguments]).cpu_s for _ in range(3)) for arguments in (command(small), command(large))]
+        print(f"{name:20}{small:7,}: {costs_s[0]:.3f} CPU s  {large:7,}: {costs_s[1]:.3f} CPU s  ratio {costs_s[1] / costs_s[0]:.1f}")
+    cost = bench.replay("h800x8", "cholesky:tiles=4,cuda=1ms", "--set", "gpus=255")
+    print(f"--set gpus=255 on h800x8: {cost.cpu_s:.2f} CPU s, {cost.peak_mib:.0f} MiB")
+    if sampling := bench.outside("starpu/sirocco"):
+        for scheduler in SCHEDULERS[:-1]:
+            costs = [median_run(bench, repeats, bench.imported(sampling), starpu_cholesky(tiles), "--scheduler", scheduler)
+                     for repeats, tiles in ((3, 80), (1, 182))]
+            each = [cost.cpu_s / cost.result["tasks"] * 1e6 for cost in costs]
+            print(f"sirocco {scheduler:8}{each[0]:5.2f} us/task at 80 tiles, {each[1]:5.2f} at 182: ratio {each[1] / each[0]:.2f}", flush=True)

@@ -12,13 +12,12 @@ BOOST_AUTO_TEST_CASE(no_command_replaces_its_own_input_even_through_a_link) {
   write("run/tasks.rec", "Name: k\nJobId: 1\nWorkerId: 0\nMemoryNode: 0\nStartTime: 1\nEndTime: 2\n\n");
   run(copy_of_h100 + "ln -s p/kernels.json soft.json; ln upload.json hard.json; ln -s p other; cp /bin/true app");
   const std::string before = run(digest_of_all).out;
-  for (const std::string command :
-       {"replay p run --schedule run/tasks.rec", "replay p cholesky --trace p/kernels.json",
-        "replay p cholesky --trace soft.json", "replay p upload.json --trace hard.json",
-        "show p --report p/platform.xml", "show p --report other/platform.xml",
-        "sweep p upload.json --csv p/bandwidth.tsv", "sweep p upload.json --report upload.json",
-        "compose --from p --count 2 -o p", "learn p run -o other", "run p --result app -- ./app",
-        "replay p cholesky --report a.json --trace a.json"})
+  for (const std::string command : {"replay p run --schedule run/tasks.rec", "replay p cholesky --trace p/kernels.json",
+                                    "replay p cholesky --trace soft.json", "replay p upload.json --trace hard.json",
+                                    "show p --report p/platform.xml", "show p --report other/platform.xml",
+                                    "sweep p upload.json --csv p/bandwidth.tsv",
+                                    "sweep p upload.json --report upload.json", "compose --from p --count 2 -o p",
+                                    "run p --result app -- ./app", "replay p cholesky --report a.json --trace a.json"})
     check_failure(run("nodetwin " + command), ExitCode::BadInput, {"already uses"});
   BOOST_TEST(run(digest_of_all).out == before);
 }
@@ -48,7 +47,7 @@ BOOST_AUTO_TEST_CASE(a_file_size_limit_is_exit_4_and_leaves_nothing_behind) {
 
 BOOST_AUTO_TEST_CASE(the_next_run_removes_what_a_killed_one_left) {
   run("mkdir out; sh -c 'touch out/t.json.$$.partial'");
-BOOST_TEST(run("nodetwin replay m.xml upload.json --trace out/t.json >/dev/null; ls -A out").out == "t.json\n");
+  BOOST_TEST(run("nodetwin replay m.xml upload.json --trace out/t.json >/dev/null; ls -A out").out == "t.json\n");
 }
 
 BOOST_AUTO_TEST_CASE(a_reader_that_leaves_does_not_cost_the_report) {

@@ -75,7 +75,7 @@ BOOST_FIXTURE_TEST_CASE(hwloc_shows_amd_partitioned_and_unnamed_gpus, Imports) {
   if (partitioned["nodes"].size() != 4U)
     check_told(partitioned["notes"], {"3", "partition"});
   import("hwloc-unnamed-gpu.xml");
-  BOOST_TEST(contains(read("p/platform.xml"), "NVIDIA 10de:"), read("p/platform.xml"));
+  BOOST_TEST(contains(read("p/platform.xml"), "NVIDIA GPU 10de:1db1"));
 }
 
 BOOST_FIXTURE_TEST_CASE(a_starpu_export_counts_the_kinds_that_starpu_1_4_knows, Imports) {

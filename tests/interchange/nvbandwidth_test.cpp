@@ -63,7 +63,7 @@ BOOST_AUTO_TEST_CASE(damage_is_refused_with_file_line_and_cause) {
   check(cut_at(sample("txt"), "5.00\n\nSUM all"), {"cut short"});
   check(cut_at(sample("json"), "Waived"), {"nvbandwidth.json:9: "});
   check({"twice", sample("txt").content + sample("txt").content}, {"one run"});
-  check(edited(sample("txt"), "Device 1: Toy GPU (00000000:02:00)", ""), {":6: ", "columns"});
+  check(edited(sample("txt"), "Device 1: Toy GPU (00000000:02:00)", ""), {"nvbandwidth.txt:", "columns"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

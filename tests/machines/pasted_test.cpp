@@ -49,7 +49,7 @@ BOOST_AUTO_TEST_CASE(a_sweep_fixes_its_machines_collectives_and_is_validated_on_
   const double between_s = collective("all-reduce --size 32MiB")["time_s"];
   BOOST_TEST((between_s > 500e-6 && between_s < 650e-6), between_s);
   const Json cases = run("nodetwin validate p --json").json()["cases"];
-  BOOST_TEST(cases.size() >= 4U);
+  BOOST_TEST(cases.size() == 2U);
   BOOST_TEST(cases[1]["error"] != 0);
 }
 

@@ -41,7 +41,10 @@ BOOST_FIXTURE_TEST_CASE(submission_times_and_the_runtimes_own_cost_are_kept, Tra
   const Workload workload = load(record(1, 1, 10, 11) + record(2, 1, 11.5, 12, "DependsOn: 1\n") +
                                  record(3, 1, 20.5, 21, "SubmitTime: 20\nDependsOn: 2\n"));
   BOOST_CHECK_CLOSE(workload.recording->overheads.cpu_task_s, 0.5e-3, 1e-6);
-  BOOST_CHECK_CLOSE(replay_checked(round_platform(1, 0), workload, {})["makespan_s"].get<double>(), 11e-3, 1e-4);
+  BOOST_CHECK_CLOSE(
+      replay_checked(round_platform(1, 0), workload, {}, {.overheads = workload.recording->overheads})["makespan_s"]
+          .get<double>(),
+      11e-3, 1e-4);
 }
 
 BOOST_FIXTURE_TEST_CASE(tag_dependencies_come_from_the_graph_or_else_from_the_data_with_a_warning, Trace) {

@@ -121,7 +121,7 @@ BOOST_AUTO_TEST_CASE(bad_generator_options_are_refused_at_once) {
                                                                      {"cholesky:tiles=5000", "limit"},
                                                                      {"gemm:tyles=5", "'tyles'"},
                                                                      {"lu:20", "KEY=VALUE"},
-                                                                     {"lu:type=half", "'half'"}})
+                                                                     {"lu:type=quad", "'quad'"}})
     check_error([text = text] { generate(text); }, ExitCode::BadInput, {part});
 }
 

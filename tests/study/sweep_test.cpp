@@ -55,10 +55,11 @@ BOOST_FIXTURE_TEST_CASE(two_hundred_points_are_the_same_however_they_are_run, Sw
 
 BOOST_FIXTURE_TEST_CASE(a_killed_sweep_resumes, SweepCase) {
   // However far it got, its store is then cut inside the twentieth result.
-run("mkdir kept; store=kept/part-1-of-1.jsonl; touch $store\n" + sweep + "-o kept -j 1 & sweep=$!\n"
-"while kill -0 $sweep && (( $(wc -l < $store) < 20 )); do sleep 0.02; done\n"
-"kill -9 $sweep; wait $sweep; sed -i 20q $store; truncate -s -20 $store");
-const Outcome resumed = run(sweep + "-o kept");
+  run("mkdir kept; store=kept/part-1-of-1.jsonl; touch $store\n" + sweep +
+      "-o kept -j 1 & sweep=$!\n"
+      "while kill -0 $sweep && (( $(wc -l < $store) < 20 )); do sleep 0.02; done\n"
+      "kill -9 $sweep; wait $sweep; sed -i 20q $store; truncate -s -20 $store");
+  const Outcome resumed = run(sweep + "-o kept");
   BOOST_TEST(contains(resumed.err, "19 points kept and 181 to run"), resumed.err);
   BOOST_TEST((resumed.out == run(sweep).out));
   BOOST_TEST(contains(run(sweep + "-o kept").err, "200 points kept"));
@@ -93,7 +94,7 @@ BOOST_AUTO_TEST_CASE(bad_axes_are_refused_before_any_point_runs) {
                                           {"--seed 1..2000 --cpus 1..2000", "limit"},
                                           {"--part 1/2", "-o DIR"},
                                           {"--part 3/2 -o kept", "from 1 to N"},
-                                          {"-o m.xml", "cannot keep"}})
+                                          {"-o m.xml", "not a folder"}})
     check_failure(round.run("nodetwin sweep m.xml upload.json " + flags), ExitCode::BadInput, {cause});
   check_failure(
       round.run("export SLURM_ARRAY_TASK_{ID=1,MIN=1,MAX=9,COUNT=3}; nodetwin sweep m.xml upload.json -o kept"),

@@ -26,7 +26,9 @@ public:
   std::optional<double> next_seconds(std::uint32_t kernel, std::uint64_t blocks, const Host& device);
 
   /// Its times come from a trace, and not from the user.
-  bool is_recorded(std::uint32_t id) const { return kernels_[id].given == nullptr && kernels_[id].grids != nullptr; }
+  bool is_recorded(std::uint32_t id) const {
+    return is_from_hardware_ && kernels_[id].given == nullptr && kernels_[id].grids != nullptr;
+  }
   void add_warnings(Warnings& warnings) const;
 
 private:
@@ -48,6 +50,7 @@ private:
   std::vector<GivenKernel> given_;
   std::vector<bool> is_used_; ///< By given kernel.
   std::map<std::string, Grids> recorded_;
+  bool is_from_hardware_ = false;
   std::string recorded_model_;
   std::string other_model_; ///< The platform's GPU, if the recording is of another.
   Predictor predictor_;
