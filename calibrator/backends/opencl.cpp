@@ -75,7 +75,8 @@ std::shared_ptr<void> fresh_pages(std::uint64_t bytes) {
 class OpenClDevice final : public Device {
 public:
   OpenClDevice(const ListedDevice& listed, OpenClContext context, std::string context_name)
-      : id_(listed.id), largest_buffer_(listed.largest_buffer), is_amd_(listed.has_amd_driver), context_(std::move(context)) {
+      : id_(listed.id), largest_buffer_(listed.largest_buffer), is_amd_(listed.has_amd_driver),
+        context_(std::move(context)) {
     node = listed.node;
     vendor = listed.vendor;
     family = std::move(context_name);
@@ -98,7 +99,8 @@ public:
 
   /// OpenCL has no call for pinned memory: drivers pin a buffer that is allocated in RAM and kept mapped.
   Buffer allocate_host(std::uint64_t bytes, MemoryKind /*kind*/) override {
-    const std::shared_ptr<_cl_mem> memory = is_amd_ ? pin_own_pages(bytes) : create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
+    const std::shared_ptr<_cl_mem> memory =
+        is_amd_ ? pin_own_pages(bytes) : create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_ALLOC_HOST_PTR);
     const OpenClQueue queue = create_queue();
     cl_int status = CL_SUCCESS;
     void* address = clEnqueueMapBuffer(queue.get(), memory.get(), CL_TRUE, CL_MAP_READ | CL_MAP_WRITE, 0, bytes, 0,
@@ -141,7 +143,8 @@ private:
     std::shared_ptr<_cl_mem> memory = create_buffer(bytes, CL_MEM_READ_WRITE | CL_MEM_USE_HOST_PTR, pages->get());
     // The driver may hold the buffer past our release.
     const auto free_pages = [](cl_mem /*destroyed*/, void* owned) { delete static_cast<Pages*>(owned); };
-    check(clSetMemObjectDestructorCallback(memory.get(), free_pages, pages.release()), "clSetMemObjectDestructorCallback");
+    check(clSetMemObjectDestructorCallback(memory.get(), free_pages, pages.release()),
+          "clSetMemObjectDestructorCallback");
     return memory;
   }
 
@@ -164,7 +167,8 @@ OpenClContext create_context(std::span<const ListedDevice> listed) {
   // NVIDIA's driver gives either for a GPU that is taken.
   if (status == CL_DEVICE_NOT_AVAILABLE || status == CL_INVALID_DEVICE)
     throw MachineError(fmt::format("{}: clCreateContext failed with OpenCL error {}, as it does when another program "
-                                   "holds a GPU in exclusive mode", name, status));
+                                   "holds a GPU in exclusive mode",
+                                   name, status));
   check_opencl(status, name, "clCreateContext");
   return {context, clReleaseContext};
 }

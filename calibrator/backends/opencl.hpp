@@ -34,7 +34,8 @@ void check_opencl(cl_int status, std::string_view who, std::string_view call);
 void skip_on_failure(Warnings& warnings, const std::function<void()>& step);
 
 /// The devices of each platform. A platform or device that does not answer is left out, with a warning.
-std::vector<std::vector<ListedDevice>> list_opencl_platforms(const std::vector<PciDevice>& installed, Warnings& warnings);
+std::vector<std::vector<ListedDevice>> list_opencl_platforms(const std::vector<PciDevice>& installed,
+                                                             Warnings& warnings);
 
 /// Devices of one platform, as one family with one context. Throws a MachineError unless each can make a copy.
 std::vector<std::unique_ptr<Device>> start_opencl_devices(std::span<const ListedDevice> listed);

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <map>
 
 namespace nodetwin {
 
@@ -64,8 +65,10 @@ private:
       return other.vendor == gpu.vendor && (bus_id.empty() || other.bus_id.empty());
     });
     if (may_be_taken)
-      found_.warnings.push_back(fmt::format("skipping {}: without a PCI bus id, it cannot be told from a GPU of the same "
-                                            "maker that another driver shows", gpu.node.name));
+      found_.warnings.push_back(
+          fmt::format("skipping {}: without a PCI bus id, it cannot be told from a GPU of the same "
+                      "maker that another driver shows",
+                      gpu.node.name));
     return may_be_taken;
   }
 
@@ -95,7 +98,8 @@ private:
       taken_.push_back({node.pci, listed.vendor});
     if (listed.has_ambiguous_bus_id)
       found_.warnings.push_back(fmt::format("{} gives no PCI domain, and its address exists in several, so only the "
-                                            "measurements tell which RAM node is beside it", node.name));
+                                            "measurements tell which RAM node is beside it",
+                                            node.name));
     found_.versions["OpenCL driver of " + node.model] = listed.driver_version;
     started_[listed.position] = std::move(device);
   }

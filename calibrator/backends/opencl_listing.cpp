@@ -127,9 +127,11 @@ std::vector<cl_device_id> device_ids(cl_platform_id platform, const std::string&
   return devices;
 }
 
-std::vector<ListedDevice> list_devices(cl_platform_id platform, const std::vector<PciDevice>& installed, Warnings& warnings) {
+std::vector<ListedDevice> list_devices(cl_platform_id platform, const std::vector<PciDevice>& installed,
+                                       Warnings& warnings) {
   const std::string unnamed = "an OpenCL platform";
-  const std::string name = "OpenCL platform " + quote(info_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME, unnamed));
+  const std::string name =
+      "OpenCL platform " + quote(info_text(clGetPlatformInfo, platform, CL_PLATFORM_NAME, unnamed));
   const std::string maker = to_lower(info_text(clGetPlatformInfo, platform, CL_PLATFORM_VENDOR, name));
   std::vector<ListedDevice> devices;
   for (cl_device_id id : device_ids(platform, name))
@@ -152,7 +154,8 @@ void skip_on_failure(Warnings& warnings, const std::function<void()>& step) {
   }
 }
 
-std::vector<std::vector<ListedDevice>> list_opencl_platforms(const std::vector<PciDevice>& installed, Warnings& warnings) {
+std::vector<std::vector<ListedDevice>> list_opencl_platforms(const std::vector<PciDevice>& installed,
+                                                             Warnings& warnings) {
   std::vector<cl_platform_id> ids;
   skip_on_failure(warnings, [&] { ids = platform_ids(); });
   std::vector<std::vector<ListedDevice>> platforms;

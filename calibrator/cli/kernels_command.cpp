@@ -1,3 +1,4 @@
+#include "calibrator/cli/commands.hpp"
 #include "calibrator/cli/options.hpp"
 #include "calibrator/measure/findings.hpp"
 #include "calibrator/measure/kernels.hpp"
@@ -8,12 +9,12 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/kernels_json.hpp"
 #include "simplatform/formats/measurements_json.hpp"
-#include "calibrator/cli/commands.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <map>
 
 namespace nodetwin {
 namespace {
@@ -22,15 +23,16 @@ class KernelsCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
     output_.declare(arguments);
-    arguments.option("--tiles", "LIST", orders_, parse_orders, "Tile sizes in rows, such as 512,1024; by default 256 to 4096");
+    arguments.option("--tiles", "LIST", orders_, parse_orders,
+                     "Tile sizes in rows, such as 512,1024; by default 256 to 4096");
     devices_.declare(arguments);
     arguments.json_flag(json_);
   }
 
   void plan_files(FilePlan& plan) const override { plan.creates("-o", platform_files_in(output_.folder())); }
 
-ExitCode run() override {
-    
+  ExitCode run() override {
+
     Machine machine = devices_.discover();
     PlatformStore store = output_.lock();
     Warnings warnings;
@@ -117,5 +119,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_kernels_command() { return std::make_unique<KernelsCommand>(); }
+std::unique_ptr<Command> make_kernels_command() {
+  return std::make_unique<KernelsCommand>();
+}
 } // namespace nodetwin

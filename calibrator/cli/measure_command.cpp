@@ -1,10 +1,10 @@
+#include "calibrator/cli/commands.hpp"
 #include "calibrator/cli/options.hpp"
 #include "calibrator/measure/findings.hpp"
 #include "calibrator/measure/kernels.hpp"
 #include "calibrator/measure/session.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/summary.hpp"
-#include "calibrator/cli/commands.hpp"
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
@@ -25,12 +25,12 @@ public:
   }
 
   /// A read-only platform can still be reused.
-void plan_files(FilePlan& plan) const override {
-  if (force_ || !std::filesystem::exists(output_.folder() / "platform.xml"))
-    plan.creates("-o", platform_files_in(output_.folder()));
-}
+  void plan_files(FilePlan& plan) const override {
+    if (force_ || !std::filesystem::exists(output_.folder() / "platform.xml"))
+      plan.creates("-o", platform_files_in(output_.folder()));
+  }
 
-ExitCode run() override {
+  ExitCode run() override {
     if (quick_ && full_)
       throw InputError("--quick and --full exclude each other; give one");
     const BusOptions options{quick_ ? Effort::Quick : full_ ? Effort::Full : Effort::Default, !no_peer_};
@@ -122,5 +122,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_measure_command() { return std::make_unique<MeasureCommand>(); }
+std::unique_ptr<Command> make_measure_command() {
+  return std::make_unique<MeasureCommand>();
+}
 } // namespace nodetwin

@@ -31,7 +31,8 @@ void DeviceOptions::declare(Arguments& arguments) {
 }
 
 Machine DeviceOptions::discover() const {
-  return Machine::discover(choice_); }
+  return Machine::discover(choice_);
+}
 
 void FolderOptions::declare(Arguments& arguments) {
   arguments.option("-o,--output", "DIR", folder_, "The platform folder; by default NAME in your data folder");

@@ -1,7 +1,7 @@
+#include "calibrator/cli/commands.hpp"
 #include "calibrator/cli/options.hpp"
 #include "calibrator/measure/pingpong.hpp"
 #include "simplatform/program/pingpong.hpp"
-#include "calibrator/cli/commands.hpp"
 
 namespace nodetwin {
 namespace {
@@ -34,5 +34,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_pingpong_command() { return std::make_unique<RealPingPongCommand>(); }
+std::unique_ptr<Command> make_pingpong_command() {
+  return std::make_unique<RealPingPongCommand>();
+}
 } // namespace nodetwin

@@ -2,6 +2,7 @@
 
 #include "simplatform/model/measurements.hpp"
 
+#include <map>
 #include <memory>
 
 /// What a back end offers: it allocates, copies and waits. Each failure is a MachineError that names the device.

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "calibrator/machine/device.hpp"
+#include <map>
 
 namespace nodetwin {
 

@@ -10,6 +10,7 @@
 #include <chrono>
 #include <cmath>
 #include <cstring>
+#include <map>
 
 namespace nodetwin {
 
@@ -129,7 +130,8 @@ public:
     const Bitmap nodes = new_bitmap();
     // For a topology that it read from a file, hwloc would name every node.
     if (hwloc_topology_is_thissystem(topology) == 0 ||
-        hwloc_get_area_memlocation(topology, buffer.handle.get(), buffer.bytes, nodes.get(), HWLOC_MEMBIND_BYNODESET) != 0)
+        hwloc_get_area_memlocation(topology, buffer.handle.get(), buffer.bytes, nodes.get(), HWLOC_MEMBIND_BYNODESET) !=
+            0)
       return {};
     std::vector<std::size_t> holders;
     for (std::size_t ram = 0; ram < rams_.size(); ++ram)

@@ -3,6 +3,7 @@
 #include "simplatform/base/units.hpp"
 
 #include <algorithm>
+#include <map>
 #include <tuple>
 
 namespace nodetwin {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "calibrator/machine/machine.hpp"
+#include <map>
 
 /// Which buffers a list of experiments needs, and whether the machine has room for them. Nothing is allocated here.
 namespace nodetwin {

@@ -2,6 +2,7 @@
 
 #include "calibrator/measure/arenas.hpp"
 #include "calibrator/measure/sampler.hpp"
+#include <map>
 
 namespace nodetwin {
 

@@ -27,7 +27,8 @@ std::vector<Copy> pingpong_hops(Machine& machine, const Copy& copy, bool peer_ac
 
 } // namespace
 
-double measure_pingpong(Machine& machine, const Copy& there, std::uint64_t iterations, bool peer_access, Warnings& warnings) {
+double measure_pingpong(Machine& machine, const Copy& there, std::uint64_t iterations, bool peer_access,
+                        Warnings& warnings) {
   if (there.bytes > largest_pingpong)
     throw InputError({"--size"}, "past the limit of " + format_bytes(largest_pingpong));
   std::vector<Experiment> hops;

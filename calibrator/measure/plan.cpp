@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <map>
 #include <utility>
 
 namespace nodetwin {

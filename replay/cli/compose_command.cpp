@@ -6,9 +6,10 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/store.hpp"
 #include "simplatform/formats/summary.hpp"
-#include "simplatform/sheets/compose.hpp"
 #include "simplatform/model/props.hpp"
+#include "simplatform/sheets/compose.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace nodetwin {
@@ -31,7 +32,8 @@ void borrow_kernels(const Calibration& lender, Calibration& calibration, Warning
   for (KernelModel model : lender.kernels.models) {
     model.device = to_string(host_kind(model.device + "0"));
     model.origin = Origin::Estimated;
-    if (std::ranges::none_of(models, [&](const KernelModel& own) { return own.kernel == model.kernel && own.device == model.device; }))
+    if (std::ranges::none_of(
+            models, [&](const KernelModel& own) { return own.kernel == model.kernel && own.device == model.device; }))
       models.push_back(std::move(model));
   }
   if (lender.kernels.models.empty())
@@ -39,30 +41,43 @@ void borrow_kernels(const Calibration& lender, Calibration& calibration, Warning
   const std::vector<const Host*> lent = lender.platform.gpus();
   const std::vector<const Host*> own = calibration.platform.gpus();
   if (!lent.empty() && !own.empty() && !is_same_gpu(lent.front()->model, own.front()->model))
-    notes.push_back(fmt::format("The kernels' times are those of {}, not of {}.", quote(lent.front()->model), quote(own.front()->model)));
+    notes.push_back(fmt::format("The kernels' times are those of {}, not of {}.", quote(lent.front()->model),
+                                quote(own.front()->model)));
   calibration.platform.properties[std::string(prop::kernels_from)] = lender.platform.name;
 }
 
 class ComposeCommand final : public Command {
 public:
   void declare(Arguments& arguments) override {
-    const auto parse_fabric = [](std::string_view text, const Location& where) { return static_cast<Fabric>(parse_choice(text, fabric_names, where)); };
-    const auto parse_model = [](std::string_view text, const Location& /*where*/) { return &data_sheets().named(text); };
+    const auto parse_fabric = [](std::string_view text, const Location& where) {
+      return static_cast<Fabric>(parse_choice(text, fabric_names, where));
+    };
+    const auto parse_model = [](std::string_view text, const Location& /*where*/) {
+      return &data_sheets().named(text);
+    };
     arguments.option("--gpu", "MODEL", recipe_.gpu, parse_model, "A GPU of the data sheets, such as h100-sxm");
     arguments.option("--from", "PLATFORM", base_, "Build on this platform, keeping its curves and kernels");
     arguments.flag("--list", lists_, "Print the data sheets");
     arguments.option("--count", "N", recipe_.count, count_between(1, limits::memory_nodes - 1), "GPUs in a machine");
-    arguments.option("--sockets", "N", recipe_.sockets, count_between(1, 16), "RAM nodes (default: one, as if each GPU used the RAM beside it)");
+    arguments.option("--sockets", "N", recipe_.sockets, count_between(1, 16),
+                     "RAM nodes (default: one, as if each GPU used the RAM beside it)");
     arguments.option("--cores", "N", recipe_.cores, count_between(0, limits::workers), "Cores in a machine");
-    arguments.option("--pcie", "GENERATION", recipe_.pcie_generation, count_between(3, 6), "The host's PCIe generation, if it is older than the GPU's");
-    arguments.option("--gpus-per-switch", "N", recipe_.gpus_per_switch, count_between(1, limits::memory_nodes), "GPUs behind one host link (default: 1)");
-    arguments.option("--fabric", "KIND", recipe_.fabric, parse_fabric, "none, pairs, mesh or switch (default: the GPU's usual one)");
+    arguments.option("--pcie", "GENERATION", recipe_.pcie_generation, count_between(3, 6),
+                     "The host's PCIe generation, if it is older than the GPU's");
+    arguments.option("--gpus-per-switch", "N", recipe_.gpus_per_switch, count_between(1, limits::memory_nodes),
+                     "GPUs behind one host link (default: 1)");
+    arguments.option("--fabric", "KIND", recipe_.fabric, parse_fabric,
+                     "none, pairs, mesh or switch (default: the GPU's usual one)");
     arguments.option("--kernels", "PLATFORM", lender_, "Borrow the kernel models that this platform has");
     arguments.option("--nodes", "N", recipe_.machines, count_between(1, limits::cluster_gpus), "Machines in a cluster");
-    arguments.option("--network", "RATE", recipe_.network_Bps, parse_network_rate, "The nominal rate of one adapter, such as 400Gb/s");
-    arguments.option("--adapters", "N", recipe_.adapters, count_between(1, limits::memory_nodes), "Adapters in a machine (default: one for each GPU)");
-    arguments.option("--nodes-per-leaf", "N", recipe_.leaf_machines, count_between(1, limits::cluster_gpus), "Make the network a fat tree (default: a star)");
-    arguments.option("--oversubscription", "FACTOR", recipe_.oversubscription, parse_number, "How many times narrower a leaf's uplinks are than its adapters");
+    arguments.option("--network", "RATE", recipe_.network_Bps, parse_network_rate,
+                     "The nominal rate of one adapter, such as 400Gb/s");
+    arguments.option("--adapters", "N", recipe_.adapters, count_between(1, limits::memory_nodes),
+                     "Adapters in a machine (default: one for each GPU)");
+    arguments.option("--nodes-per-leaf", "N", recipe_.leaf_machines, count_between(1, limits::cluster_gpus),
+                     "Make the network a fat tree (default: a star)");
+    arguments.option("--oversubscription", "FACTOR", recipe_.oversubscription, parse_number,
+                     "How many times narrower a leaf's uplinks are than its adapters");
     declare_settings(arguments, settings_);
     arguments.option("-o,--output", "DIR", output_, "The platform folder to write");
     arguments.option("--name", "NAME", name_, "The platform's name (default: the folder's)");
@@ -80,7 +95,8 @@ public:
     if (lists_)
       return list();
     if ((recipe_.gpu == nullptr && base_.empty()) || output_.empty())
-      throw InputError("compose needs --gpu MODEL or --from PLATFORM, and -o DIR; 'nodetwin compose --list' names the models");
+      throw InputError(
+          "compose needs --gpu MODEL or --from PLATFORM, and -o DIR; 'nodetwin compose --list' names the models");
     const std::optional<Calibration> base = base_.empty() ? std::nullopt : std::optional(load_edited(base_));
     Warnings notes;
     Warnings warnings;
@@ -112,19 +128,27 @@ private:
 
   ExitCode list() const {
     Json sheets = Json::array();
-    std::vector<TableRow> rows{{"model", "memory", "its bandwidth", "fp64", "fp32", "bf16", "host link", "fabric", "its rate"}};
+    std::vector<TableRow> rows{
+        {"model", "memory", "its bandwidth", "fp64", "fp32", "bf16", "host link", "fabric", "its rate"}};
     for (const DataSheet& sheet : data_sheets().gpus) {
       const auto tera = [&](NumberType type) { return fmt::format("{:g} Tf", sheet.roofline.peak(type) / 1e12); };
       const auto giga = [](double rate_Bps) { return fmt::format("{:g} GB/s", rate_Bps / 1e9); };
       const std::string fabric(fabric_names.at(static_cast<std::size_t>(sheet.fabric)));
-      rows.push_back({sheet.id, format_bytes(sheet.memory_bytes), giga(sheet.roofline.memory_Bps), tera(NumberType::Fp64), tera(NumberType::Fp32),
-                      tera(NumberType::Bf16), giga(sheet.host_link_Bps), fabric, giga(sheet.fabric_Bps)});
-      sheets.push_back({{"model", sheet.id}, {"name", sheet.name}, {"memory_bytes", sheet.memory_bytes}, {"memory_Bps", sheet.roofline.memory_Bps},
-                        {"host_link_Bps", sheet.host_link_Bps}, {"fabric", fabric}, {"fabric_Bps", sheet.fabric_Bps}});
+      rows.push_back({sheet.id, format_bytes(sheet.memory_bytes), giga(sheet.roofline.memory_Bps),
+                      tera(NumberType::Fp64), tera(NumberType::Fp32), tera(NumberType::Bf16), giga(sheet.host_link_Bps),
+                      fabric, giga(sheet.fabric_Bps)});
+      sheets.push_back({{"model", sheet.id},
+                        {"name", sheet.name},
+                        {"memory_bytes", sheet.memory_bytes},
+                        {"memory_Bps", sheet.roofline.memory_Bps},
+                        {"host_link_Bps", sheet.host_link_Bps},
+                        {"fabric", fabric},
+                        {"fabric_Bps", sheet.fabric_Bps}});
       for (std::size_t type = 0; type < number_type_names.size(); ++type)
         sheets.back()["peak_flop_per_s"][std::string(number_type_names.at(type))] = sheet.roofline.peak_flops.at(type);
     }
-    fmt::print("{}", json_ ? to_text({{"gpus", sheets}}) : "Nominal figures; links are one way.\n" + format_table(rows));
+    fmt::print("{}",
+               json_ ? to_text({{"gpus", sheets}}) : "Nominal figures; links are one way.\n" + format_table(rows));
     return ExitCode::Done;
   }
 
@@ -140,7 +164,8 @@ private:
 
 } // namespace
 
-
-std::unique_ptr<Command> make_compose_command() { return std::make_unique<ComposeCommand>(); }
+std::unique_ptr<Command> make_compose_command() {
+  return std::make_unique<ComposeCommand>();
+}
 
 } // namespace nodetwin

@@ -1,9 +1,9 @@
+#include "replay/cli/commands.hpp"
 #include "simplatform/analysis/diff.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "replay/cli/commands.hpp"
 
 #include <fmt/core.h>
 
@@ -94,5 +94,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_diff_command() { return std::make_unique<DiffCommand>(); }
+std::unique_ptr<Command> make_diff_command() {
+  return std::make_unique<DiffCommand>();
+}
 } // namespace nodetwin

@@ -1,13 +1,13 @@
+#include "replay/cli/commands.hpp"
+#include "replay/inputs/input.hpp"
+#include "replay/inputs/sniff.hpp"
 #include "replay/study/learn.hpp"
+#include "replay/tasks/readers/trace_reader.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/store.hpp"
-#include "replay/cli/commands.hpp"
-#include "replay/inputs/input.hpp"
-#include "replay/tasks/readers/trace_reader.hpp"
-#include "replay/inputs/sniff.hpp"
 
 #include <fmt/core.h>
 
@@ -39,10 +39,10 @@ public:
     plan.creates("-o", platform_files_in(output_));
   }
 
-ExitCode run() override {
+  ExitCode run() override {
     Warnings warnings;
     Calibration calibration = load_calibration(platform_, warnings);
-    
+
     std::vector<Workload> traces;
     traces.reserve(traces_.size());
     for (const std::string& trace : traces_)
@@ -88,5 +88,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_learn_command() { return std::make_unique<LearnCommand>(); }
+std::unique_ptr<Command> make_learn_command() {
+  return std::make_unique<LearnCommand>();
+}
 } // namespace nodetwin

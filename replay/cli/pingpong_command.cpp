@@ -1,8 +1,8 @@
+#include "replay/cli/commands.hpp"
+#include "replay/cli/run_options.hpp"
 #include "simplatform/engine/copy_list.hpp"
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/program/pingpong.hpp"
-#include "replay/cli/commands.hpp"
-#include "replay/cli/run_options.hpp"
 
 namespace nodetwin {
 namespace {
@@ -32,5 +32,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_pingpong_command() { return std::make_unique<PingPongCommand>(); }
+std::unique_ptr<Command> make_pingpong_command() {
+  return std::make_unique<PingPongCommand>();
+}
 } // namespace nodetwin

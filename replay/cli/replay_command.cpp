@@ -17,17 +17,23 @@ public:
   void declare(Arguments& arguments) override {
     ReplayOptions& options = scenario_.options;
     arguments.platform(platform_);
-    arguments.positional("WORKLOAD", workload_,
-                         "A PyTorch trace, an Nsight SQLite export or a folder of ranks; a task graph as JSON, DOT, DAX or "
-                         "a StarPU tasks.rec; or a generator such as cholesky:tiles=20");
+    arguments.positional(
+        "WORKLOAD", workload_,
+        "A PyTorch trace, an Nsight SQLite export or a folder of ranks; a task graph as JSON, DOT, DAX or "
+        "a StarPU tasks.rec; or a generator such as cholesky:tiles=20");
     arguments.option("--scheduler", "NAME", options.scheduler, scheduler_help());
-    arguments.option("--cpus", "N", options.cpus, parse_count, "Cores that run tasks (default: all but one for each GPU)");
-    arguments.option("--durations", "recorded|model", options.durations, parse_durations, "A StarPU trace's own times, or the platform's models");
+    arguments.option("--cpus", "N", options.cpus, parse_count,
+                     "Cores that run tasks (default: all but one for each GPU)");
+    arguments.option("--durations", "recorded|model", options.durations, parse_durations,
+                     "A StarPU trace's own times, or the platform's models");
     declare_settings(arguments, scenario_.settings);
-    arguments.option("--seed", "N", options.seed, parse_seed, "Draw durations and bandwidths from their recorded spread");
-    arguments.option("--repeats", "N", repeats_, count_between(2, 1'000'000), "Run with N seeds; give an interval and show the median run");
+    arguments.option("--seed", "N", options.seed, parse_seed,
+                     "Draw durations and bandwidths from their recorded spread");
+    arguments.option("--repeats", "N", repeats_, count_between(2, 1'000'000),
+                     "Run with N seeds; give an interval and show the median run");
     arguments.flag("--explain", explain_, "Run again with each thing improved, and rank what would help");
-    arguments.option("-j,--jobs", "N", jobs_, parse_jobs, "Simulations at once, for --repeats and --explain (default: all cores)");
+    arguments.option("-j,--jobs", "N", jobs_, parse_jobs,
+                     "Simulations at once, for --repeats and --explain (default: all cores)");
     outputs_.declare(arguments);
     arguments.json_flag(json_);
   }
@@ -85,7 +91,8 @@ private:
 
 } // namespace
 
-
-std::unique_ptr<Command> make_replay_command() { return std::make_unique<ReplayCommand>(); }
+std::unique_ptr<Command> make_replay_command() {
+  return std::make_unique<ReplayCommand>();
+}
 
 } // namespace nodetwin

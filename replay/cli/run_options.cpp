@@ -20,7 +20,6 @@ double parse_tolerance(std::string_view text, const Location& where) {
 
 } // namespace
 
-
 std::uint64_t parse_seed(std::string_view text, const Location& where) {
   // Larger numbers are rounded as they are read, and two seeds would become one.
   const std::uint64_t seed = parse_count(text, where);
@@ -42,7 +41,9 @@ std::size_t parse_jobs(std::string_view text, const Location& where) {
 }
 
 void declare_settings(Arguments& arguments, std::vector<Setting>& settings) {
-  const auto take = [&settings](const std::string& text, const Location& /*where*/) { settings.push_back(parse_setting(text)); };
+  const auto take = [&settings](const std::string& text, const Location& /*where*/) {
+    settings.push_back(parse_setting(text));
+  };
   arguments.each("--set", "KEY=VALUE", take, "Change the machine or the program. " + settings_help());
 }
 
@@ -69,7 +70,8 @@ void RunOutputs::declare(Arguments& arguments) {
   arguments.each("--trace", "F.json|F.paje", take_trace, "Write a trace for Perfetto (.json) or ViTE (.paje)");
   arguments.each("--schedule", "F.csv", take_schedule, "Write each task's worker and times");
   arguments.option("--baseline", "F.json", baseline_file_, "Exit 1 if slower than this stored result");
-  arguments.option("--tolerance", "PERCENT", tolerance_, parse_tolerance, "How much slower passes --baseline (default: 2%)");
+  arguments.option("--tolerance", "PERCENT", tolerance_, parse_tolerance,
+                   "How much slower passes --baseline (default: 2%)");
   arguments.flag("--strict", is_strict_, "Exit 1 on any warning");
 }
 

@@ -1,3 +1,4 @@
+#include "replay/cli/commands.hpp"
 #include "replay/cli/run_options.hpp"
 #include "replay/report/platform_page.hpp"
 #include "simplatform/base/output.hpp"
@@ -6,13 +7,13 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/formats/summary.hpp"
 #include "simplatform/formats/topology.hpp"
-#include "replay/cli/commands.hpp"
 #include "simplatform/sheets/compose.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <map>
 
 namespace nodetwin {
 namespace {
@@ -24,7 +25,7 @@ std::string host_ranges(const std::vector<std::string>& names) {
     const HostId id = parse_host_id(name);
     return id.kind == HostKind::Ram ? "" : host_name(id.kind, id.index + 1); // "RAM" has no number to start a range.
   };
-std::vector<std::string> ranges;
+  std::vector<std::string> ranges;
   for (std::size_t first = 0, last = 0; first < names.size(); first = ++last) {
     while (last + 1 < names.size() && names[last + 1] == follower(names[last]))
       ++last;
@@ -153,20 +154,20 @@ public:
     arguments.option("--report", "F.html", report_, "Also write a page with the machine, its curves and its trials");
     arguments.flag("--force", force_, "Refused: only nodetwin-calibrate measures again");
     declare_settings(arguments, settings_);
-arguments.json_flag(json_);
+    arguments.json_flag(json_);
   }
 
   void plan_files(FilePlan& plan) const override {
-plan.reads(platform_files(platform_));
-plan.writes("--report", report_);
-}
+    plan.reads(platform_files(platform_));
+    plan.writes("--report", report_);
+  }
 
-ExitCode run() override {
+  ExitCode run() override {
     if (force_)
       throw NotCalibratedError("simulation never measures. On the real machine, run: nodetwin-calibrate --force -o " +
                                platform_);
     const Calibration calibration = load_edited(platform_, settings_);
-warn(composed_warnings(calibration.platform));
+    warn(composed_warnings(calibration.platform));
     const Topology topology = calibration.topology_xml.empty()
                                   ? Topology{}
                                   : read_topology({calibration.source / "topology.xml", calibration.topology_xml});
@@ -182,9 +183,13 @@ private:
   Json as_json(const Calibration& calibration, const Topology& topology) const {
     Json json = platform_json(calibration);
     if (const std::optional<Cluster>& cluster = calibration.platform.cluster)
-      json["cluster"] = {{"nodes", cluster->machines}, {"adapters", cluster->adapters}, {"bandwidth_Bps", cluster->bandwidth_Bps}, {"latency_s", cluster->latency_s},
-                         {"nodes_per_leaf", cluster->leaf_machines}, {"oversubscription", cluster->oversubscription}};
-json["groups"] = Json::array();
+      json["cluster"] = {{"nodes", cluster->machines},
+                         {"adapters", cluster->adapters},
+                         {"bandwidth_Bps", cluster->bandwidth_Bps},
+                         {"latency_s", cluster->latency_s},
+                         {"nodes_per_leaf", cluster->leaf_machines},
+                         {"oversubscription", cluster->oversubscription}};
+    json["groups"] = Json::array();
     for (const CoreGroup& group : topology.groups)
       json["groups"].push_back({{"shares", group.shares}, {"cores", core_names(group)}});
     if (info_)
@@ -194,8 +199,8 @@ json["groups"] = Json::array();
 
   std::string as_text(const Calibration& calibration, const Topology& topology) const {
     const Platform& platform = calibration.platform;
-    return platform.name + (platform.description.empty() ? "" : ": " + platform.description) + "\n" + cluster_text(platform) +
-           hosts_text(platform, "Workers", {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL}) +
+    return platform.name + (platform.description.empty() ? "" : ": " + platform.description) + "\n" +
+           cluster_text(platform) + hosts_text(platform, "Workers", {HostKind::Cpu, HostKind::Cuda, HostKind::OpenCL}) +
            hosts_text(platform, "RAM", {HostKind::Ram}) + topology_text(topology, calibration) +
            matrices_text(calibration.matrices) + sharing_text(platform) + affinity_text(calibration.affinity) +
            (info_ ? info_text(calibration) : "");
@@ -204,12 +209,14 @@ json["groups"] = Json::array();
   std::string platform_;
   std::string report_;
   std::vector<Setting> settings_;
-bool info_ = false;
+  bool info_ = false;
   bool force_ = false;
   bool json_ = false;
 };
 
 } // namespace
 
-std::unique_ptr<Command> make_show_command() { return std::make_unique<ShowCommand>(); }
+std::unique_ptr<Command> make_show_command() {
+  return std::make_unique<ShowCommand>();
+}
 } // namespace nodetwin

@@ -1,11 +1,11 @@
+#include "replay/cli/commands.hpp"
 #include "replay/cli/run_options.hpp"
+#include "replay/inputs/input.hpp"
 #include "replay/report/sweep_tables.hpp"
 #include "replay/study/sweep_store.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
 #include "simplatform/base/output.hpp"
 #include "simplatform/base/units.hpp"
-#include "replay/cli/commands.hpp"
-#include "replay/inputs/input.hpp"
-#include "replay/tasks/schedulers/registry.hpp"
 #include "simplatform/formats/folder.hpp"
 
 #include <fmt/core.h>
@@ -64,18 +64,24 @@ public:
             numbers.emplace_back(parse(value, where));
       };
     };
-    arguments.each("--scheduler", "A,B", [this](const std::string& list, const Location& where) { add_schedulers(list, where); }, "Schedulers to cross; dmda:beta=1,2 crosses a parameter");
-    arguments.each("--set", "KEY=A,B", [this](const std::string& text, const Location& /*where*/) { add_settings(text); }, "Values to cross. " + settings_help());
+    arguments.each(
+        "--scheduler", "A,B", [this](const std::string& list, const Location& where) { add_schedulers(list, where); },
+        "Schedulers to cross; dmda:beta=1,2 crosses a parameter");
+    arguments.each(
+        "--set", "KEY=A,B", [this](const std::string& text, const Location& /*where*/) { add_settings(text); },
+        "Values to cross. " + settings_help());
     arguments.each("--cpus", "A,B", numbers_into(cpus_, parse_count), "Numbers of cores to cross; 1..8 is a range");
     arguments.each("--seed", "A,B", numbers_into(seeds_, parse_seed), "Seeds to cross; 1..20 is a range");
-    arguments.option("--durations", "recorded|model", durations_, parse_durations, "A StarPU trace's own times, or the platform's models");
-arguments.option("-o,--output", "DIR", folder_, "Keep each result here, to resume from and to merge the parts");
+    arguments.option("--durations", "recorded|model", durations_, parse_durations,
+                     "A StarPU trace's own times, or the platform's models");
+    arguments.option("-o,--output", "DIR", folder_, "Keep each result here, to resume from and to merge the parts");
     arguments.option("-j,--jobs", "N", jobs_, parse_jobs, "Simulations at once (default: all cores)");
     arguments.option("--part", "I/N", part_, "Run one part of N (default: told by mpirun, srun or a Slurm array)");
     arguments.option("--top", "N", top_, parse_count, "Rows of each workload's table (default: 20)");
     arguments.option("--csv", "F.csv", csv_, "Write every point as CSV");
-    arguments.option("--report", "F.html", report_, "Write a page with the ranking, and the makespan against each varied setting");
-arguments.json_flag(json_);
+    arguments.option("--report", "F.html", report_,
+                     "Write a page with the ranking, and the makespan against each varied setting");
+    arguments.json_flag(json_);
   }
 
   void plan_files(FilePlan& plan) const override {
@@ -97,9 +103,9 @@ arguments.json_flag(json_);
         plan.writes(flag, file);
   }
 
-ExitCode run() override {
+  ExitCode run() override {
     const SweepPart part = find_sweep_part(part_);
-    
+
     if (part.count > 1 && folder_.empty())
       throw InputError(fmt::format(
           "this sweep runs in {} parts: give -o DIR, a folder that all can write (or --part 1/1 to run it all here)",
@@ -109,7 +115,6 @@ ExitCode run() override {
     warn(warnings);
     if (!folder_.empty())
       known_ = store_.emplace(folder_, part).read();
-    
 
     simulate_share(plan, part, jobs_.value_or(part.cores));
     const std::optional<std::vector<JobResult>> results = merge(plan, part);
@@ -118,14 +123,14 @@ ExitCode run() override {
                  part.count);
       return ExitCode::Done;
     }
-    
+
     if (!csv_.empty())
       write_file(csv_, [&](std::ostream& out) { write_sweep_csv(out, plan, *results); });
     if (!report_.empty())
       write_file(report_, [&](std::ostream& out) { write_sweep_page(out, plan, *results); });
     fmt::print("{}", json_ ? to_text(sweep_json(plan, *results)) : sweep_text(plan, *results, top_));
     std::fflush(stdout);
-warn_once_each(*results);
+    warn_once_each(*results);
     for (const JobResult& result : *results)
       if (result.code != ExitCode::Done)
         throw Error(result.code, "not every point ran; the first failure: " + result.value.get<std::string>());
@@ -152,11 +157,15 @@ private:
   }
 
   /// An axis that was not given has one point: the default.
-  template <class Value> static std::vector<Value> or_default(const std::vector<Value>& values) { return values.empty() ? std::vector<Value>(1) : values; }
+  template <class Value>
+  static std::vector<Value> or_default(const std::vector<Value>& values) {
+    return values.empty() ? std::vector<Value>(1) : values;
+  }
 
   SweepAxes cross_axes() const {
     SweepAxes axes{platform_list(), workloads_, {}, settings_};
-    axes.options.reserve(count_points({or_default(schedulers_).size(), or_default(cpus_).size(), or_default(seeds_).size()}));
+    axes.options.reserve(
+        count_points({or_default(schedulers_).size(), or_default(cpus_).size(), or_default(seeds_).size()}));
     for (const std::string& scheduler : or_default(schedulers_))
       for (const std::optional<std::size_t>& cpus : or_default(cpus_))
         for (const std::optional<std::uint64_t>& seed : or_default(seeds_))
@@ -164,7 +173,7 @@ private:
     return axes;
   }
 
-/// A point whose process died is run again; any other stored result stands.
+  /// A point whose process died is run again; any other stored result stands.
   void simulate_share(const SweepPlan& plan, const SweepPart& part, std::size_t jobs) {
     std::vector<std::size_t> points;
     std::size_t kept = 0;
@@ -222,16 +231,16 @@ private:
   std::vector<std::string> workloads_;
   std::vector<std::string> schedulers_;
   std::vector<SweepAxes::Values> settings_;
-std::vector<std::optional<std::size_t>> cpus_;
-std::vector<std::optional<std::uint64_t>> seeds_;
-std::optional<Durations> durations_;
-std::string folder_;
-std::optional<std::size_t> jobs_;
-std::string part_;
-std::size_t top_ = 20;
-std::string csv_;
-std::string report_;
-bool json_ = false;
+  std::vector<std::optional<std::size_t>> cpus_;
+  std::vector<std::optional<std::uint64_t>> seeds_;
+  std::optional<Durations> durations_;
+  std::string folder_;
+  std::optional<std::size_t> jobs_;
+  std::string part_;
+  std::size_t top_ = 20;
+  std::string csv_;
+  std::string report_;
+  bool json_ = false;
 
   std::optional<SweepStore> store_;
   SweepResults known_;
@@ -239,5 +248,7 @@ bool json_ = false;
 
 } // namespace
 
-std::unique_ptr<Command> make_sweep_command() { return std::make_unique<SweepCommand>(); }
+std::unique_ptr<Command> make_sweep_command() {
+  return std::make_unique<SweepCommand>();
+}
 } // namespace nodetwin

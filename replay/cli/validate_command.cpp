@@ -1,14 +1,15 @@
+#include "replay/cli/commands.hpp"
+#include "replay/cli/run_options.hpp"
 #include "replay/study/validation.hpp"
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "replay/cli/commands.hpp"
-#include "replay/cli/run_options.hpp"
 
 #include <fmt/core.h>
 
 #include <cmath>
+#include <map>
 
 namespace nodetwin {
 namespace {
@@ -25,7 +26,7 @@ public:
   }
 
   ExitCode run() override {
-    
+
     Calibration calibration = load_edited(platform_);
     std::vector<ValidationCase> own;
     if (!against_.empty()) {
@@ -61,7 +62,8 @@ private:
     const auto check = [&](const std::string& what, double error) {
       if (std::abs(error) <= limit)
         return;
-      fmt::print(stderr, "failed: {} is off by {}, more than {:g}%\n", what, format_percent(std::abs(error)), 100 * limit);
+      fmt::print(stderr, "failed: {} is off by {}, more than {:g}%\n", what, format_percent(std::abs(error)),
+                 100 * limit);
       passed = false;
     };
     for (const ValidationCase& each : cases)
@@ -105,8 +107,8 @@ private:
   static std::string as_text(const std::vector<ValidationCase>& cases, const std::vector<ValidationSummary>& drift) {
     std::vector<TableRow> rows{{"trial", "real", "spread", "simulated", "error", "classic"}};
     for (const ValidationCase& each : cases)
-      rows.push_back({each.name, format_seconds(each.real_s), format_percent(each.spread()), format_seconds(each.simulated_s),
-                      fmt::format("{:+.1f}%", 100 * each.error()),
+      rows.push_back({each.name, format_seconds(each.real_s), format_percent(each.spread()),
+                      format_seconds(each.simulated_s), fmt::format("{:+.1f}%", 100 * each.error()),
                       fmt::format("{:+.1f}%", 100 * each.classic_error())});
     std::string text = format_table(rows) + "\n";
     rows = {{"error", "cases", "median", "worst", "classic median", "classic worst"}};
@@ -117,8 +119,8 @@ private:
     text += format_table(rows);
     rows = {{"drift", "cases", "median", "worst"}};
     for (const ValidationSummary& summary : drift)
-      rows.push_back(
-          {summary.kind, std::to_string(summary.cases), format_percent(summary.median_error), format_percent(summary.worst_error)});
+      rows.push_back({summary.kind, std::to_string(summary.cases), format_percent(summary.median_error),
+                      format_percent(summary.worst_error)});
     if (rows.size() > 1)
       text += "\n" + format_table(rows);
     rows = {{"fastest by simulation", "in reality"}};
@@ -138,5 +140,7 @@ private:
 
 } // namespace
 
-std::unique_ptr<Command> make_validate_command() { return std::make_unique<ValidateCommand>(); }
+std::unique_ptr<Command> make_validate_command() {
+  return std::make_unique<ValidateCommand>();
+}
 } // namespace nodetwin

@@ -16,8 +16,9 @@ namespace {
 constexpr long nanoseconds_each = 1'000'000'000;
 
 bool is_wall_clock(clockid_t clock) {
-  return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW || clock == CLOCK_REALTIME_COARSE ||
-         clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_BOOTTIME || clock == CLOCK_TAI;
+  return clock == CLOCK_REALTIME || clock == CLOCK_MONOTONIC || clock == CLOCK_MONOTONIC_RAW ||
+         clock == CLOCK_REALTIME_COARSE || clock == CLOCK_MONOTONIC_COARSE || clock == CLOCK_BOOTTIME ||
+         clock == CLOCK_TAI;
 }
 
 timespec later_by(timespec time, double seconds) {
@@ -50,7 +51,8 @@ void sleep_for(Link& link, double seconds) {
 
 /// Waits for real, and lets the time pass in the simulation if nothing ends the wait sooner.
 int timed_wait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec& end) {
-  static const auto real_wait = reinterpret_cast<decltype(&pthread_cond_clockwait)>(dlsym(RTLD_NEXT, "pthread_cond_clockwait"));
+  static const auto real_wait =
+      reinterpret_cast<decltype(&pthread_cond_clockwait)>(dlsym(RTLD_NEXT, "pthread_cond_clockwait"));
   Link* link = Link::if_attached();
   const double seconds = link == nullptr ? 0 : seconds_until(*link, clock, end);
   const timespec real_end = link == nullptr ? end : later_by(real_time(clock), seconds);
@@ -94,7 +96,8 @@ time_t time(time_t* result) noexcept {
 /// A real program spins while it waits for the GPU, so its processor time is its wall time.
 clock_t clock() noexcept {
   Link* link = Link::if_attached();
-  return static_cast<clock_t>(CLOCKS_PER_SEC * (link != nullptr ? simulated_s(*link) : to_seconds(real_time(CLOCK_PROCESS_CPUTIME_ID))));
+  return static_cast<clock_t>(CLOCKS_PER_SEC *
+                              (link != nullptr ? simulated_s(*link) : to_seconds(real_time(CLOCK_PROCESS_CPUTIME_ID))));
 }
 
 int clock_nanosleep(clockid_t clock, int flags, const timespec* time, timespec* left) {
@@ -125,6 +128,8 @@ unsigned sleep(unsigned seconds) {
   return 0;
 }
 
-int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* end) { return timed_wait(condition, mutex, clock, *end); }
+int pthread_cond_clockwait(pthread_cond_t* condition, pthread_mutex_t* mutex, clockid_t clock, const timespec* end) {
+  return timed_wait(condition, mutex, clock, *end);
+}
 }
 // NOLINTEND(readability-inconsistent-declaration-parameter-name)

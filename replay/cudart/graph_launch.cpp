@@ -50,8 +50,12 @@ void launch_graph(Api& call, CUgraphExec_st& graph, CUstream_st& stream) {
     graph.events.push_back(call.new_event_id());
 
   std::vector<Request> requests{{.verb = Verb::BeginGraph}};
-  const auto stream_of = [&](std::size_t lane) -> const CUstream_st& { return lane == 0 ? stream : *graph.lanes[lane - 1]; };
-  const auto mark = [&](Verb verb, std::size_t lane, std::uint32_t event) { requests.push_back({.verb = verb, .stream = stream_of(lane).id, .id = event}); };
+  const auto stream_of = [&](std::size_t lane) -> const CUstream_st& {
+    return lane == 0 ? stream : *graph.lanes[lane - 1];
+  };
+  const auto mark = [&](Verb verb, std::size_t lane, std::uint32_t event) {
+    requests.push_back({.verb = verb, .stream = stream_of(lane).id, .id = event});
+  };
   if (lane_count > 1)
     mark(Verb::Record, 0, graph.events.back());
   for (const CUgraphNode_st* node : nodes) {

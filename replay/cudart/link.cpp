@@ -34,7 +34,9 @@ struct ThreadClock {
 };
 thread_local ThreadClock own;
 
-double cpu_now_s() { return to_seconds(real_time(CLOCK_THREAD_CPUTIME_ID)); }
+double cpu_now_s() {
+  return to_seconds(real_time(CLOCK_THREAD_CPUTIME_ID));
+}
 
 [[noreturn]] void give_up(const std::string& cause) {
   constexpr int bad_usage = 2;
@@ -75,7 +77,9 @@ Link& Link::get() {
   return *link;
 }
 
-Link* Link::if_attached() { return attached; }
+Link* Link::if_attached() {
+  return attached;
+}
 
 Link::Link() {
   const char* address = std::getenv(channel_variable);
@@ -89,7 +93,8 @@ Link::Link() {
   std::int32_t owner = shared_->owner;
   const bool is_taken = owner != 0 && owner != getpid() && kill(owner, 0) == 0;
   if (is_taken || !shared_->owner.compare_exchange_strong(owner, getpid()))
-    give_up("two processes use CUDA at once, and only one can be simulated; record each with 'nodetwin-calibrate record', and replay those");
+    give_up("two processes use CUDA at once, and only one can be simulated; record each with 'nodetwin-calibrate "
+            "record', and replay those");
   tell({.verb = Verb::Hello});
   dl_iterate_phdr(
       [](dl_phdr_info* library, std::size_t /*size*/, void* link) {
@@ -107,15 +112,16 @@ Link::Link() {
 }
 
 Link::Lock Link::lock() {
-++arriving_;
-Lock held(mutex_);
---arriving_;
-return held;
+  ++arriving_;
+  Lock held(mutex_);
+  --arriving_;
+  return held;
 }
 
 void Link::flush() {
   char byte = 0;
-  if (TEMP_FAILURE_RETRY(send(socket_, &byte, 1, MSG_NOSIGNAL)) != 1 || TEMP_FAILURE_RETRY(read(socket_, &byte, 1)) != 1)
+  if (TEMP_FAILURE_RETRY(send(socket_, &byte, 1, MSG_NOSIGNAL)) != 1 ||
+      TEMP_FAILURE_RETRY(read(socket_, &byte, 1)) != 1)
     give_up("'nodetwin run' has gone");
   now_s_ = shared_->reply.now_s;
   clock_is_stale_ = false;
@@ -170,7 +176,7 @@ bool Link::must_go_in_step(std::uint32_t thread) {
 Reply Link::call(Lock& lock, std::span<Request> requests, bool needs_reply) {
   Request& last = requests.back();
   stamp(last);
-++calls_made_;
+  ++calls_made_;
   for (Request& request : requests)
     request.thread = own.thread;
   if (last.verb != Verb::Pause)
@@ -219,7 +225,7 @@ bool Link::advance() {
     Waiter& waiter = *waiters_.extract(reply.id).mapped();
     waiter.reply = reply;
     ++arriving_;
-waiter.woken.notify_one();
+    waiter.woken.notify_one();
   }
   return reply.kind != Reply::Kind::Idle;
 }
@@ -251,19 +257,22 @@ Reply Link::wait_in_step(Lock& lock, std::uint32_t thread) {
     has_driver_ = true;
     lock.unlock();
     real_sleep(std::min(static_cast<long>(waited_s * 1e8), longest_nap_ns));
-    lock.lock(); has_driver_ = false;
+    lock.lock();
+    has_driver_ = false;
   }
   --arriving_;
-if (!has_driver_ && !waiters_.empty())
-waiters_.begin()->second->woken.notify_one();
-return *waiter.reply;
+  if (!has_driver_ && !waiters_.empty())
+    waiters_.begin()->second->woken.notify_one();
+  return *waiter.reply;
 }
 
 void Link::ignore_running_threads() {
   for (const std::filesystem::directory_entry& entry : std::filesystem::directory_iterator("/proc/self/task"))
-    if (const auto thread = static_cast<std::uint32_t>(std::stoul(entry.path().filename())); !waiters_.contains(thread) && is_running(thread))
+    if (const auto thread = static_cast<std::uint32_t>(std::stoul(entry.path().filename()));
+        !waiters_.contains(thread) && is_running(thread))
       ignored_.insert(thread);
-  warn_once("a thread of the program ran for 5 s while others waited for the GPU, and simulated time went on without it; if it was computing rather than "
+  warn_once("a thread of the program ran for 5 s while others waited for the GPU, and simulated time went on without "
+            "it; if it was computing rather than "
             "spinning, its next calls came late");
 }
 
@@ -277,9 +286,9 @@ void Link::order_bytes(Request& request, Action move) {
 }
 
 void Link::order_function(Request& request, Action function) {
-functions_[request.id = ++numbers_made_] = std::move(function);
-if (!std::exchange(has_function_driver_, true))
-std::thread(&Link::drive_functions, this).detach();
+  functions_[request.id = ++numbers_made_] = std::move(function);
+  if (!std::exchange(has_function_driver_, true))
+    std::thread(&Link::drive_functions, this).detach();
 }
 
 void Link::run_function(std::uint32_t id) {
@@ -293,10 +302,10 @@ void Link::run_function(std::uint32_t id) {
   stamp(opened);
   tell(opened);
   --functions_running_;
-  }
+}
 
-/// The program may wait for a host function by its own means, or spin on a flag that one sets. Then no thread of its own
-/// moves the simulation, so this one does.
+/// The program may wait for a host function by its own means, or spin on a flag that one sets. Then no thread of its
+/// own moves the simulation, so this one does.
 void Link::drive_functions() {
   constexpr long nap_ns = 200'000;
   constexpr double patience_s = 1;

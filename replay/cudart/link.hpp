@@ -7,18 +7,18 @@
 #include <functional>
 #include <map>
 #include <mutex>
+#include <optional>
 #include <set>
 #include <span>
 #include <string>
-#include <optional>
 
 namespace nodetwin::live {
 
 /// The program's end of the channel, and its simulated clock.
 ///
-/// A lone thread writes its calls and goes on, since nothing that it can see depends on them until it asks for the time.
-/// Several threads go in step: each call waits, and simulated time moves only when every thread of the process is waiting,
-/// here or in the operating system. That needs no knowledge of how the threads synchronise.
+/// A lone thread writes its calls and goes on, since nothing that it can see depends on them until it asks for the
+/// time. Several threads go in step: each call waits, and simulated time moves only when every thread of the process is
+/// waiting, here or in the operating system. That needs no knowledge of how the threads synchronise.
 class Link {
 public:
   using Lock = std::unique_lock<std::mutex>;
@@ -68,13 +68,13 @@ private:
   Reply wait_in_step(Lock& lock, std::uint32_t thread);
   bool others_are_waiting();
   bool advance();
-void ignore_running_threads();
-void drive_functions();
+  void ignore_running_threads();
+  void drive_functions();
   void run_function(std::uint32_t id);
 
   std::mutex mutex_;
   std::atomic<int> arriving_ = 0; ///< Threads that wait for the mutex, and so only seem to sleep.
-SharedMemory* shared_ = nullptr;
+  SharedMemory* shared_ = nullptr;
   int socket_ = -1;
   double now_s_ = 0;
   bool clock_is_stale_ = false; ///< Calls were posted since the last reply.
@@ -84,13 +84,13 @@ SharedMemory* shared_ = nullptr;
   std::set<std::uint32_t> ignored_;          ///< Threads that never stop to wait.
   std::uint32_t last_caller_ = 0;
   std::size_t calls_made_ = 0;
-std::size_t calls_in_a_row_ = 0;
+  std::size_t calls_in_a_row_ = 0;
   std::uint32_t numbers_made_ = 0;
   std::map<std::uint32_t, Action> moves_;
   std::map<std::uint32_t, Action> functions_;
   std::size_t functions_running_ = 0;
   bool has_driver_ = false; ///< A waiting thread is moving the simulation.
-bool has_function_driver_ = false;
+  bool has_function_driver_ = false;
 };
 
 } // namespace nodetwin::live

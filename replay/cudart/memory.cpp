@@ -10,9 +10,12 @@ namespace {
 
 constexpr std::size_t page_bytes = 4096;
 
-bool is_zero(const std::byte* bytes, std::size_t count) { return count == 0 || (bytes[0] == std::byte{0} && std::memcmp(bytes, bytes + 1, count - 1) == 0); }
+bool is_zero(const std::byte* bytes, std::size_t count) {
+  return count == 0 || (bytes[0] == std::byte{0} && std::memcmp(bytes, bytes + 1, count - 1) == 0);
+}
 
-template <class Visit> void each_row(const Extent& extent, const Visit& visit) {
+template <class Visit>
+void each_row(const Extent& extent, const Visit& visit) {
   for (std::size_t layer = 0; layer < extent.depth; ++layer)
     for (std::size_t row = 0; row < extent.height; ++row)
       visit([=](const Region& region) { return region.start + layer * region.slice + row * region.pitch; });
@@ -85,7 +88,9 @@ void AddressSpace::copy(const Region& dst, const Region& src, const Extent& exte
     return;
   if (target != nullptr)
     target->is_blank = false;
-  each_row(extent, [&](const auto& row_of) { copy_sparingly(row_of(dst), is_from_blank ? nullptr : row_of(src), extent.width); });
+  each_row(extent, [&](const auto& row_of) {
+    copy_sparingly(row_of(dst), is_from_blank ? nullptr : row_of(src), extent.width);
+  });
 }
 
 void AddressSpace::fill(const Region& dst, int value, std::size_t value_bytes, const Extent& extent) {

@@ -15,11 +15,13 @@ struct Allocation {
   Space space = Space::Device;
   int device = 0;
   unsigned flags = 0;
-  bool is_blank = true; ///< Device memory that nothing but zeros was written to, so it has no pages.
+  bool is_blank = true;                 ///< Device memory that nothing but zeros was written to, so it has no pages.
   std::map<const void*, int> lies_on{}; ///< Of managed memory: where each range was last prefetched to.
 
-bool is_on_device() const { return space == Space::Device || space == Space::Managed; }
-  bool holds(const void* address, std::size_t count) const { return count <= bytes - static_cast<std::size_t>(static_cast<const std::byte*>(address) - start); }
+  bool is_on_device() const { return space == Space::Device || space == Space::Managed; }
+  bool holds(const void* address, std::size_t count) const {
+    return count <= bytes - static_cast<std::size_t>(static_cast<const std::byte*>(address) - start);
+  }
 };
 
 /// Rows of bytes, as CUDA's 2D and 3D copies have them. A plain range is one row.
@@ -35,7 +37,9 @@ struct Extent {
   std::size_t depth = 1;
 
   std::size_t bytes() const { return width * height * depth; }
-  std::size_t reach(const Region& region) const { return (depth - 1) * region.slice + (height - 1) * region.pitch + width; }
+  std::size_t reach(const Region& region) const {
+    return (depth - 1) * region.slice + (height - 1) * region.pitch + width;
+  }
 };
 
 /// The program's allocations. All lie in this process's address space, and get pages only when they are written to.

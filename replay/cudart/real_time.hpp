@@ -8,7 +8,9 @@
 /// The operating system's clocks, past the ones that this library puts in their place.
 namespace nodetwin::live {
 
-inline double to_seconds(const timespec& time) { return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec); }
+inline double to_seconds(const timespec& time) {
+  return static_cast<double>(time.tv_sec) + 1e-9 * static_cast<double>(time.tv_nsec);
+}
 
 inline timespec real_time(clockid_t clock) {
   timespec time{};

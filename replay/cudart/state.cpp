@@ -165,10 +165,12 @@ Operation Api::copy(const Region& dst, const Region& src, const Extent& extent, 
   require(target != nullptr ? target->holds(dst.start, extent.reach(dst)) : dst.start != nullptr && !to_device);
 
   Request request{.verb = Verb::Copy, .device = device_of(source), .peer = device_of(target), .count = extent.bytes()};
+  const auto is_warm = [&] {
+    return state.recent_buffers.touch(source == nullptr ? src.start : dst.start, extent.bytes());
+  };
   for (const Allocation* end : {source, target})
     if (end == nullptr)
-      request.flags |=
-          Pageable | (state.recent_buffers.touch(source == nullptr ? src.start : dst.start, extent.bytes()) ? Warm : 0);
+      request.flags |= static_cast<std::uint8_t>(is_warm() ? Pageable | Warm : Pageable);
     else if (end->space == Space::WriteCombined)
       request.flags |= WriteCombined;
   const bool joins_two_devices = request.device != in_ram && request.peer != in_ram && request.device != request.peer;

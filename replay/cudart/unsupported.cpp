@@ -1,18 +1,22 @@
 #include "replay/cudart/link.hpp"
 
-/// Every call of CUDA's header is defined here, to name itself and end the run. The linker keeps the first definition of
-/// a symbol, and this file comes last.
+/// Every call of CUDA's header is defined here, to name itself and end the run. The linker keeps the first definition
+/// of a symbol, and this file comes last.
 namespace {
 
 [[noreturn]] void refuse_call(const std::string& name) {
   nodetwin::live::Link& link = nodetwin::live::Link::get();
   const nodetwin::live::Link::Lock lock = link.lock();
-  link.refuse("the program calls " + name + ", which the stand-in runtime does not have. On a real GPU, run: nodetwin-calibrate record -o trace.json -- PROGRAM; then "
+  link.refuse("the program calls " + name +
+              ", which the stand-in runtime does not have. On a real GPU, run: nodetwin-calibrate record -o trace.json "
+              "-- PROGRAM; then "
               "'nodetwin replay' takes that trace");
 }
 
 } // namespace
 
 #define NODETWIN_UNSUPPORTED(name)                                                                                     \
-  extern "C" void name() { refuse_call(#name); }
+  extern "C" void name() {                                                                                             \
+    refuse_call(#name);                                                                                                \
+  }
 #include "cuda_calls.inc"

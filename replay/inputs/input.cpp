@@ -13,6 +13,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <fstream>
 #include <sstream>
 
 namespace nodetwin {
@@ -36,8 +38,11 @@ Simulate with_warnings(const Simulate& simulate, const Warnings& warnings) {
 
 std::vector<GpuTrace> read_gpu_traces(const fs::path& file, InputKind kind) {
   if (kind == InputKind::NsightReport)
-    throw InputError({file}, fmt::format("this is Nsight's own report; export it first: nsys export --type sqlite -o {0} {1}, then replay {0}",
-                                         fs::path(file).replace_extension(".sqlite").string(), file.string()));
+    throw InputError(
+        {file},
+        fmt::format(
+            "this is Nsight's own report; export it first: nsys export --type sqlite -o {0} {1}, then replay {0}",
+            fs::path(file).replace_extension(".sqlite").string(), file.string()));
   if (kind == InputKind::NsightExport)
     return read_nsight(file);
   std::vector<GpuTrace> traces;
@@ -45,7 +50,9 @@ std::vector<GpuTrace> read_gpu_traces(const fs::path& file, InputKind kind) {
   return traces;
 }
 
-bool is_gpu_trace(InputKind kind) { return kind == InputKind::ChromeTrace || kind == InputKind::NsightExport || kind == InputKind::NsightReport; }
+bool is_gpu_trace(InputKind kind) {
+  return kind == InputKind::ChromeTrace || kind == InputKind::NsightExport || kind == InputKind::NsightReport;
+}
 
 /// The traces in a folder, by name.
 std::vector<fs::path> rank_files(const fs::path& folder) {
@@ -53,7 +60,8 @@ std::vector<fs::path> rank_files(const fs::path& folder) {
   std::error_code failure;
   for (const fs::directory_entry& entry : fs::directory_iterator(folder, failure))
     if (entry.is_regular_file(failure) && !entry.path().filename().string().starts_with('.'))
-      if (const InputKind kind = sniff_file(entry.path()); kind == InputKind::ChromeTrace || kind == InputKind::NsightExport)
+      if (const InputKind kind = sniff_file(entry.path());
+          kind == InputKind::ChromeTrace || kind == InputKind::NsightExport)
         files.push_back(entry.path());
   std::ranges::sort(files);
   return files;
@@ -106,7 +114,6 @@ Simulate load_file(const fs::path& file, Warnings& warnings) {
 
 } // namespace
 
-
 Simulate load_piped_input(const Text& text) {
   Warnings warnings;
   const Simulate simulate = load_text(text, sniff(text.content, text.file), warnings);
@@ -117,13 +124,15 @@ Simulate load_input(const std::string& argument) {
   std::error_code failure;
   if (!fs::exists(argument, failure)) {
     if (!names_generator(argument))
-      throw InputError({argument}, fmt::format("there is no such file, and it names no generator ({})", generator_names()));
+      throw InputError({argument},
+                       fmt::format("there is no such file, and it names no generator ({})", generator_names()));
     return as_task_graph(generate(argument));
   }
   if (fs::is_other(argument, failure))
     return load_piped_input(read_text(argument));
   Warnings warnings;
-  const Simulate simulate = fs::is_directory(argument, failure) ? load_folder(argument, warnings) : load_file(argument, warnings);
+  const Simulate simulate =
+      fs::is_directory(argument, failure) ? load_folder(argument, warnings) : load_file(argument, warnings);
   return with_warnings(simulate, warnings);
 }
 

@@ -1,8 +1,8 @@
 #pragma once
 
 #include "replay/run/run.hpp"
-#include "simplatform/base/text.hpp"
 #include "replay/streams/trace/ranks.hpp"
+#include "simplatform/base/text.hpp"
 
 #include <filesystem>
 

@@ -54,7 +54,6 @@ constexpr std::size_t sniffed_bytes = 1U << 16U;
 
 } // namespace
 
-
 InputKind sniff(std::string_view start, const std::filesystem::path& name) {
   const std::string extension = to_lower(name.extension().string());
   if (start.starts_with("SQLite format 3"))

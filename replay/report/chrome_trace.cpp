@@ -42,25 +42,29 @@ void write_chrome_lane(std::ostream& out, const Timeline& timeline, const Lane& 
   for (const SpanId id : lane.spans) {
     const Span& span = timeline.spans[id];
     const std::string_view shown = span.label != 0 ? timeline.labels.names()[span.label] : timeline.names[span.name];
-    out << ",\n" << fmt::format(R"({{"ph":"X","name":{},"pid":{},"tid":{},{},{}}})", inline_json(shown), group, row, chrome_times(span), chrome_tags(timeline, span, group));
+    out << ",\n"
+        << fmt::format(R"({{"ph":"X","name":{},"pid":{},"tid":{},{},{}}})", inline_json(shown), group, row,
+                       chrome_times(span), chrome_tags(timeline, span, group));
   }
 }
 
 } // namespace
 
-
 void write_chrome_trace(std::ostream& out, const Run& run) {
   const Timeline& timeline = run.timeline;
   out << '{' << timeline.trace_header << R"("displayTimeUnit":"ms","traceEvents":[)";
   for (int group = ChromeWorkers; group <= ChromeRecorded; ++group)
-    out << fmt::format(R"({}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"{}"}}}})", group == ChromeWorkers ? "\n" : ",\n", group, chrome_group_names.at(group - 1));
+    out << fmt::format(R"({}{{"ph":"M","name":"process_name","pid":{},"args":{{"name":"{}"}}}})",
+                       group == ChromeWorkers ? "\n" : ",\n", group, chrome_group_names.at(group - 1));
   // Perfetto takes a thread whose number is a process's for that process's main thread.
   std::size_t row = ChromeRecorded;
   for (const Lane& lane : lanes_of(timeline))
     write_chrome_lane(out, timeline, lane, ++row);
   for (const Counter& counter : timeline.counters)
     for (const Counter::Level& level : counter.levels)
-      out << ",\n" << fmt::format(R"({{"ph":"C","name":"{}","pid":{},"ts":{:.3f},"args":{{"bytes":{}}}}})", counter.name, int{ChromeMemory}, level.time_s * 1e6, level.bytes);
+      out << ",\n"
+          << fmt::format(R"({{"ph":"C","name":"{}","pid":{},"ts":{:.3f},"args":{{"bytes":{}}}}})", counter.name,
+                         int{ChromeMemory}, level.time_s * 1e6, level.bytes);
   out << "\n]}\n";
 }
 

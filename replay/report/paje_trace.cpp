@@ -38,7 +38,7 @@ struct PajeRow {
 };
 
 void write_paje_header(std::ostream& out, const Timeline& timeline) {
- for (std::size_t number = 0; number < paje_events.size(); ++number) {
+  for (std::size_t number = 0; number < paje_events.size(); ++number) {
     out << fmt::format("%EventDef Paje{} {}\n", paje_events.at(number).first, number);
     for (const std::string_view field : split(paje_events.at(number).second, ","))
       out << "% " << field << "\n";
@@ -95,14 +95,18 @@ PajeRow paje_lane(const Timeline& timeline, const Lane& lane) {
     const char type = of_copies ? 'C' : 'T';
     if (event % 2 != 0)
       return fmt::format("8 {} r{} {}\n", time_s, row, type);
-    return fmt::format("{} {} r{} {} label:{} {}\n", of_copies ? 7 : 6, time_s, row, type, span.label, paje_string(timeline.names[span.name]));
+    return fmt::format("{} {} r{} {} label:{} {}\n", of_copies ? 7 : 6, time_s, row, type, span.label,
+                       paje_string(timeline.names[span.name]));
   };
   return {of_copies ? "L" : "W", lane.name, 2 * lane.spans.size(), time_of, line_of};
 }
 
 PajeRow paje_counter(const Counter& counter) {
-  return {"N", counter.name + " memory", counter.levels.size(), [&](std::size_t event) { return counter.levels[event].time_s; },
-          [&](std::size_t event, double time_s, std::size_t row) { return fmt::format("9 {} r{} B {}\n", time_s, row, counter.levels[event].bytes); }};
+  return {"N", counter.name + " memory", counter.levels.size(),
+          [&](std::size_t event) { return counter.levels[event].time_s; },
+          [&](std::size_t event, double time_s, std::size_t row) {
+            return fmt::format("9 {} r{} B {}\n", time_s, row, counter.levels[event].bytes);
+          }};
 }
 
 } // namespace

@@ -8,6 +8,7 @@
 #include "simplatform/sheets/compose.hpp"
 
 #include <algorithm>
+#include <map>
 #include <set>
 
 namespace nodetwin {

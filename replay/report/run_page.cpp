@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <map>
 
 namespace nodetwin {
 
@@ -13,20 +14,26 @@ namespace {
 constexpr std::size_t reported_task_limit = 2'000'000;
 
 /// Writes `"key":[...],` with the JSON text that `cell` gives for each index.
-void write_page_column(std::ostream& out, std::string_view key, std::size_t count, const std::function<std::string(std::size_t)>& cell) {
+void write_page_column(std::ostream& out, std::string_view key, std::size_t count,
+                       const std::function<std::string(std::size_t)>& cell) {
   out << '"' << key << "\":[";
   for (std::size_t index = 0; index < count; ++index)
     out << (index > 0 ? "," : "") << cell(index);
   out << "],";
 }
 
-std::string page_list(std::span<const std::uint32_t> numbers) { return fmt::format("[{}]", fmt::join(numbers, ",")); }
+std::string page_list(std::span<const std::uint32_t> numbers) {
+  return fmt::format("[{}]", fmt::join(numbers, ","));
+}
 
 void write_page_spans(std::ostream& out, const Timeline& timeline) {
   const std::vector<Span>& spans = timeline.spans;
-  const auto numbers = [&](std::string_view key, auto member) { write_page_column(out, key, spans.size(), [&](std::size_t span) { return std::to_string(spans[span].*member); }); };
+  const auto numbers = [&](std::string_view key, auto member) {
+    write_page_column(out, key, spans.size(), [&](std::size_t span) { return std::to_string(spans[span].*member); });
+  };
   const auto times = [&](std::string_view key, double Span::*member) {
-    write_page_column(out, key, spans.size(), [&](std::size_t span) { return fmt::format("{:.10g}", spans[span].*member); });
+    write_page_column(out, key, spans.size(),
+                      [&](std::size_t span) { return fmt::format("{:.10g}", spans[span].*member); });
   };
   out << "\"spans\":{";
   numbers("name", &Span::name);
@@ -46,8 +53,10 @@ void write_page_spans(std::ostream& out, const Timeline& timeline) {
     return page_list(pairs);
   });
   out << "\"dataBytes\":" << Json(data_bytes) << "},";
-  write_page_column(out, "names", timeline.names.size(), [&](std::size_t name) { return inline_json(timeline.names[name]); });
-  write_page_column(out, "labels", timeline.labels.size(), [&](std::size_t label) { return inline_json(timeline.labels.names()[label]); });
+  write_page_column(out, "names", timeline.names.size(),
+                    [&](std::size_t name) { return inline_json(timeline.names[name]); });
+  write_page_column(out, "labels", timeline.labels.size(),
+                    [&](std::size_t label) { return inline_json(timeline.labels.names()[label]); });
 }
 
 Json page_shares(const std::vector<TimeShare>& shares) {
@@ -61,16 +70,24 @@ void write_page_tracks(std::ostream& out, const Timeline& timeline) {
   constexpr std::array<std::string_view, 5> kinds{"device", "core", "path", "thread", "recorded"};
   write_page_column(out, "tracks", timeline.tracks.size(), [&](std::size_t index) {
     const Track& track = timeline.tracks[index];
-    return inline_json({{"name", track.name}, {"kind", kinds.at(static_cast<std::size_t>(track.kind))}, {"links", track.links}, {"time", page_shares(track.time)}});
+    return inline_json({{"name", track.name},
+                        {"kind", kinds.at(static_cast<std::size_t>(track.kind))},
+                        {"links", track.links},
+                        {"time", page_shares(track.time)}});
   });
   const std::vector<Lane> lanes = lanes_of(timeline);
   write_page_column(out, "lanes", lanes.size(), [&](std::size_t index) {
     const Lane& lane = lanes[index];
-    return fmt::format(R"({{"name":{},"track":{},"items":{}}})", inline_json(lane.name), lane.track, page_list(lane.spans));
+    return fmt::format(R"({{"name":{},"track":{},"items":{}}})", inline_json(lane.name), lane.track,
+                       page_list(lane.spans));
   });
   write_page_column(out, "memory", timeline.counters.size(), [&](std::size_t index) {
     const Counter& counter = timeline.counters[index];
-    Json levels{{"name", counter.name}, {"capacity", counter.capacity_bytes}, {"evictions", counter.evictions_s}, {"time", Json::array()}, {"bytes", Json::array()}};
+    Json levels{{"name", counter.name},
+                {"capacity", counter.capacity_bytes},
+                {"evictions", counter.evictions_s},
+                {"time", Json::array()},
+                {"bytes", Json::array()}};
     for (const Counter::Level& level : counter.levels) {
       levels["time"].push_back(level.time_s);
       levels["bytes"].push_back(level.bytes);
@@ -81,10 +98,10 @@ void write_page_tracks(std::ostream& out, const Timeline& timeline) {
 
 } // namespace
 
-
 void require_reportable(const Run& run) {
   if (run.summary.tasks > reported_task_limit)
-    throw InputError({"--report"}, fmt::format("{} tasks are past a page's limit of {}; use --trace instead", run.summary.tasks, reported_task_limit));
+    throw InputError({"--report"}, fmt::format("{} tasks are past a page's limit of {}; use --trace instead",
+                                               run.summary.tasks, reported_task_limit));
 }
 
 void write_run_page(std::ostream& out, const Run& run, const Findings& findings) {
@@ -92,8 +109,9 @@ void write_run_page(std::ostream& out, const Run& run, const Findings& findings)
     out << '{';
     write_page_spans(out, run.timeline);
     write_page_tracks(out, run.timeline);
-    const Json rest{{"summary", summary_json(run.summary, findings)},
-                    {"critical", {{"spans", run.timeline.critical_path}, {"time", page_shares(run.timeline.critical_time)}}}};
+    const Json rest{
+        {"summary", summary_json(run.summary, findings)},
+        {"critical", {{"spans", run.timeline.critical_path}, {"time", page_shares(run.timeline.critical_time)}}}};
     out << inline_json(rest).substr(1); // Its members end the object that is open.
   });
 }

@@ -13,8 +13,9 @@ void write_schedule_csv(std::ostream& out, const Run& run) {
       continue;
     const Track& track = timeline.tracks[span.track];
     if (track.kind == TrackKind::Device || track.kind == TrackKind::Core)
-      out << fmt::format("{},{},{},{},{},{}\n", csv_cell(timeline.names[span.name]), csv_cell(timeline.labels.names()[span.label]),
-                         track.name, span.ready_s, span.start_s, span.end_s);
+      out << fmt::format("{},{},{},{},{},{}\n", csv_cell(timeline.names[span.name]),
+                         csv_cell(timeline.labels.names()[span.label]), track.name, span.ready_s, span.start_s,
+                         span.end_s);
   }
 }
 

@@ -10,16 +10,31 @@ void add_use_json(const Summary& summary, Json& json) {
   for (const char* list : {"workers", "kernels", "links", "paths", "nodes"})
     json[list] = Json::array();
   for (const WorkerUse& worker : summary.workers)
-    json["workers"].push_back({{"name", worker.name}, {"kind", to_string(worker.kind)}, {"tasks", worker.tasks}, {"busy_s", worker.busy_s}, {"use", part_of_run(worker.busy_s)}});
+    json["workers"].push_back({{"name", worker.name},
+                               {"kind", to_string(worker.kind)},
+                               {"tasks", worker.tasks},
+                               {"busy_s", worker.busy_s},
+                               {"use", part_of_run(worker.busy_s)}});
   for (const KernelUse& kernel : summary.kernels)
     json["kernels"].push_back({{"name", kernel.name}, {"tasks", kernel.tasks}, {"busy_s", kernel.busy_s}});
   for (const LinkUse& link : summary.links)
-    json["links"].push_back({{"name", link.name}, {"bytes", link.bytes}, {"bandwidth_Bps", link.bandwidth_Bps}, {"latency_s", link.latency_s},
-                             {"origin", to_string(link.origin)}, {"use", part_of_run(link.busy_s)}});
+    json["links"].push_back({{"name", link.name},
+                             {"bytes", link.bytes},
+                             {"bandwidth_Bps", link.bandwidth_Bps},
+                             {"latency_s", link.latency_s},
+                             {"origin", to_string(link.origin)},
+                             {"use", part_of_run(link.busy_s)}});
   for (const PathUse& path : summary.paths)
-    json["paths"].push_back({{"src", path.src}, {"dst", path.dst}, {"transfers", path.transfers}, {"bytes", path.bytes}, {"busy_s", path.busy_s}});
+    json["paths"].push_back({{"src", path.src},
+                             {"dst", path.dst},
+                             {"transfers", path.transfers},
+                             {"bytes", path.bytes},
+                             {"busy_s", path.busy_s}});
   for (const NodeUse& node : summary.nodes)
-    json["nodes"].push_back({{"name", node.name}, {"capacity_bytes", node.capacity_bytes}, {"peak_bytes", node.peak_bytes}, {"evictions", node.evictions}});
+    json["nodes"].push_back({{"name", node.name},
+                             {"capacity_bytes", node.capacity_bytes},
+                             {"peak_bytes", node.peak_bytes},
+                             {"evictions", node.evictions}});
 }
 
 void add_program_json(const Summary& summary, Json& json) {
@@ -28,8 +43,8 @@ void add_program_json(const Summary& summary, Json& json) {
   for (const TimeShare& part : summary.operators)
     json["operators"].push_back({{"name", part.name}, {"critical_s", part.seconds}});
   if (summary.straggler)
-json["straggler"] = {{"rank", *summary.straggler}, {"waited_for_s", summary.straggled_s}};
-if (!summary.counts.empty())
+    json["straggler"] = {{"rank", *summary.straggler}, {"waited_for_s", summary.straggled_s}};
+  if (!summary.counts.empty())
     json["counts"] = summary.counts;
 }
 
@@ -47,29 +62,44 @@ void add_inputs_json(const Summary& summary, Json& json) {
 Json improvements_json(const std::vector<Improvement>& improvements) {
   Json list = Json::array();
   for (const Improvement& tried : improvements)
-    list.push_back({{"kind", tried.kind}, {"resource", tried.resource}, {"label", tried.label}, {"settings", texts_of(tried.settings)},
-                    {"makespan_s", tried.makespan_s}, {"gain", tried.gain}});
+    list.push_back({{"kind", tried.kind},
+                    {"resource", tried.resource},
+                    {"label", tried.label},
+                    {"settings", texts_of(tried.settings)},
+                    {"makespan_s", tried.makespan_s},
+                    {"gain", tried.gain}});
   return list;
 }
 
 void add_findings_json(const Findings& findings, Json& json) {
   if (const auto& repeats = findings.repeats)
-    json["repeats"] = {{"first_seed", repeats->first_seed}, {"median_s", repeats->median_s}, {"p5_s", repeats->p5_s},
-                       {"p95_s", repeats->p95_s}, {"makespans_s", repeats->makespans_s}};
+    json["repeats"] = {{"first_seed", repeats->first_seed},
+                       {"median_s", repeats->median_s},
+                       {"p5_s", repeats->p5_s},
+                       {"p95_s", repeats->p95_s},
+                       {"makespans_s", repeats->makespans_s}};
   if (const auto& explanation = findings.explanation)
-    json["explain"] = {{"resources", improvements_json(explanation->resources)}, {"upgrades", improvements_json(explanation->upgrades)},
-                       {"schedulers", improvements_json(explanation->schedulers)}, {"noise", explanation->noise}};
+    json["explain"] = {{"resources", improvements_json(explanation->resources)},
+                       {"upgrades", improvements_json(explanation->upgrades)},
+                       {"schedulers", improvements_json(explanation->schedulers)},
+                       {"noise", explanation->noise}};
   if (const auto& verdict = findings.verdict)
-    json["baseline"] = {{"file", verdict->file}, {"makespan_s", verdict->baseline_s},
+    json["baseline"] = {{"file", verdict->file},
+                        {"makespan_s", verdict->baseline_s},
                         {"change", verdict->change() ? Json(*verdict->change()) : Json()},
-                        {"tolerance", verdict->tolerance}, {"passed", verdict->passed()}, {"changes", verdict->changes}};
+                        {"tolerance", verdict->tolerance},
+                        {"passed", verdict->passed()},
+                        {"changes", verdict->changes}};
 }
 
 } // namespace
 
-
 Json summary_json(const Summary& summary, const Findings& findings) {
-  Json json{{"format", baseline_format}, {"version", NODETWIN_VERSION}, {"platform", summary.platform}, {"workload", summary.workload}, {"settings", summary.settings}};
+  Json json{{"format", baseline_format},
+            {"version", NODETWIN_VERSION},
+            {"platform", summary.platform},
+            {"workload", summary.workload},
+            {"settings", summary.settings}};
   if (summary.seed)
     json["seed"] = *summary.seed;
   json.update(headline_json(summary));

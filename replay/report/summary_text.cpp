@@ -12,9 +12,14 @@ namespace nodetwin {
 
 namespace {
 
-template <class Item> std::span<const Item> first_few(const std::vector<Item>& items, std::size_t most) { return std::span(items).first(std::min(most, items.size())); }
+template <class Item>
+std::span<const Item> first_few(const std::vector<Item>& items, std::size_t most) {
+  return std::span(items).first(std::min(most, items.size()));
+}
 
-std::string table_unless_empty(const std::vector<TableRow>& rows) { return rows.size() > 1 ? "\n" + format_table(rows) : ""; }
+std::string table_unless_empty(const std::vector<TableRow>& rows) {
+  return rows.size() > 1 ? "\n" + format_table(rows) : "";
+}
 
 std::string opening_text(const Summary& summary) {
   std::string text = fmt::format("{} on {}", summary.workload, summary.platform);
@@ -28,13 +33,16 @@ std::string opening_text(const Summary& summary) {
 std::string interval_text(const Repeats& repeats) {
   if (repeats.p5_s == repeats.p95_s)
     return "none: the draws agree, as they do when no spread is recorded";
-  return fmt::format("{} to {} (5th to 95th percentile of {} runs; the median, seed {}, is shown)", format_seconds(repeats.p5_s),
-                     format_seconds(repeats.p95_s), repeats.makespans_s.size(), repeats.median_seed);
+  return fmt::format("{} to {} (5th to 95th percentile of {} runs; the median, seed {}, is shown)",
+                     format_seconds(repeats.p5_s), format_seconds(repeats.p95_s), repeats.makespans_s.size(),
+                     repeats.median_seed);
 }
 
 std::string headline_text(const Summary& summary, const Findings& findings) {
   std::string text;
-  const auto line = [&](std::string_view name, const std::string& value) { text += fmt::format("  {:<13}{}\n", name, value); };
+  const auto line = [&](std::string_view name, const std::string& value) {
+    text += fmt::format("  {:<13}{}\n", name, value);
+  };
   const bool is_program = summary.scheduler.empty();
   if (!summary.settings.empty())
     line("with", fmt::to_string(fmt::join(summary.settings, " ")));
@@ -42,10 +50,12 @@ std::string headline_text(const Summary& summary, const Findings& findings) {
   if (findings.repeats)
     line("interval", interval_text(*findings.repeats));
   if (summary.real_span_s > 0.0)
-    line("real span", fmt::format("{} (simulated {:+.1f}%)", format_seconds(*summary.real_span_s), 100 * (summary.makespan_s / *summary.real_span_s - 1)));
+    line("real span", fmt::format("{} (simulated {:+.1f}%)", format_seconds(*summary.real_span_s),
+                                  100 * (summary.makespan_s / *summary.real_span_s - 1)));
   if (!is_program)
-    line("lower bound", fmt::format("{} (area {}, critical path {})", format_seconds(summary.lower_bound_s()),
-                                    format_seconds(summary.area_bound_s), format_seconds(summary.critical_path_bound_s)));
+    line("lower bound",
+         fmt::format("{} (area {}, critical path {})", format_seconds(summary.lower_bound_s()),
+                     format_seconds(summary.area_bound_s), format_seconds(summary.critical_path_bound_s)));
   if (summary.flops > 0 && summary.makespan_s > 0)
     line("speed", fmt::format("{:.1f} GFlop/s", summary.flops / summary.makespan_s / 1e9));
   line(is_program ? "kernels" : "tasks", std::to_string(summary.tasks));
@@ -70,7 +80,9 @@ std::string workers_table(const Summary& summary) {
   std::vector<TableRow> rows{{"worker", "tasks", "busy", "use", ""}};
   for (auto first = workers.begin(); first != workers.end();) {
     const bool are_gpus = is_device(first->kind);
-    const auto differs = [&](const WorkerUse& worker) { return worker.kind != first->kind || worker.group != first->group; };
+    const auto differs = [&](const WorkerUse& worker) {
+      return worker.kind != first->kind || worker.group != first->group;
+    };
     std::span<const WorkerUse> alike(first, std::find_if(first, workers.end(), differs));
     if (alike.size() <= (are_gpus ? 16U : 4U))
       alike = alike.first(1);
@@ -80,12 +92,14 @@ std::string workers_table(const Summary& summary) {
       tasks += worker.tasks;
       mean_s += worker.busy_s / static_cast<double>(alike.size());
     }
-    rows.push_back({first->name, std::to_string(tasks), format_seconds(mean_s), format_percent(mean_s, summary.makespan_s)});
+    rows.push_back(
+        {first->name, std::to_string(tasks), format_seconds(mean_s), format_percent(mean_s, summary.makespan_s)});
     if (alike.size() > 1) {
       const auto [least, most] = std::ranges::minmax(alike, {}, &WorkerUse::busy_s);
       rows.back().front() += ".." + alike.back().name;
       rows.back().push_back(fmt::format("mean of {} {}, {} to {}", alike.size(), are_gpus ? "GPUs" : "cores",
-                                        format_percent(least.busy_s, summary.makespan_s), format_percent(most.busy_s, summary.makespan_s)));
+                                        format_percent(least.busy_s, summary.makespan_s),
+                                        format_percent(most.busy_s, summary.makespan_s)));
     }
     first += std::ssize(alike);
   }
@@ -99,14 +113,17 @@ std::string links_table(const Summary& summary) {
   std::vector<TableRow> rows{{"link", "moved", "of capacity"}};
   for (const LinkUse& link : first_few(links, shown))
     rows.push_back({link.name, format_bytes(link.bytes), format_percent(link.busy_s, summary.makespan_s)});
-  return table_unless_empty(rows) + (links.size() > shown ? fmt::format("  and {} that were less busy: see --json\n", links.size() - shown) : "");
+  return table_unless_empty(rows) +
+         (links.size() > shown ? fmt::format("  and {} that were less busy: see --json\n", links.size() - shown) : "");
 }
 
 std::string memory_table(const Summary& summary) {
   std::vector<TableRow> rows{{"memory", "peak", "capacity", "evictions"}};
   for (const NodeUse& node : summary.nodes)
     if (node.peak_bytes > 0)
-      rows.push_back({node.name, format_bytes(node.peak_bytes), node.capacity_bytes > 0 ? format_bytes(node.capacity_bytes) : "-", std::to_string(node.evictions)});
+      rows.push_back({node.name, format_bytes(node.peak_bytes),
+                      node.capacity_bytes > 0 ? format_bytes(node.capacity_bytes) : "-",
+                      std::to_string(node.evictions)});
   return table_unless_empty(rows);
 }
 
@@ -121,11 +138,12 @@ std::string option_text(const Improvement& tried) {
   if (!tried.scheduler.empty())
     return tried.scheduler;
   if (tried.kind == "kernel")
-    return quote(tried.settings.front().text);
+    return "'" + printable(tried.settings.front().text) + "'";
   return fmt::format("'{}'", fmt::join(texts_of(tried.settings), "' '"));
 }
 
-std::string improvements_table(const std::string& title, const std::string& flag, const std::vector<Improvement>& improvements) {
+std::string improvements_table(const std::string& title, const std::string& flag,
+                               const std::vector<Improvement>& improvements) {
   std::vector<TableRow> rows{{title, "makespan", "saves", flag}};
   for (const Improvement& tried : first_few(improvements, 10))
     rows.push_back({tried.label, format_seconds(tried.makespan_s), format_percent(tried.gain), option_text(tried)});
@@ -138,24 +156,26 @@ std::string explanation_text(const Explanation& explanation) {
     if (!list->empty() && list->front().gain > best.gain)
       best = list->front();
   std::string text = "\nWhat would shorten the run: ";
-  text += best.gain <= std::max(explanation.noise, 0.001) ? "no single link, kernel or memory.\n"
-                                                          : fmt::format("{}, by {}.\n", best.label, format_percent(best.gain));
+  text += best.gain <= std::max(explanation.noise, 0.001)
+              ? "no single link, kernel or memory.\n"
+              : fmt::format("{}, by {}.\n", best.label, format_percent(best.gain));
   text += improvements_table("one change", "--set", explanation.resources);
   text += improvements_table("the machine", "--set", explanation.upgrades);
   text += improvements_table("another policy", "--scheduler", explanation.schedulers);
   if (explanation.noise > 0.011)
-    text += fmt::format("\n  A change of 1% in the bandwidths moves this run by {}: smaller gains may be luck.\n", format_percent(explanation.noise));
+    text += fmt::format("\n  A change of 1% in the bandwidths moves this run by {}: smaller gains may be luck.\n",
+                        format_percent(explanation.noise));
   return text;
 }
 
 } // namespace
 
-
 std::string verdict_text(const Verdict& verdict) {
   const std::optional<double> change = verdict.change();
-  std::string text = fmt::format("Gate {}: {} against {} in {} ({}, tolerance {:g}%)\n", verdict.passed() ? "passed" : "FAILED",
-                                 format_seconds(verdict.makespan_s), format_seconds(verdict.baseline_s), verdict.file,
-                                 change ? fmt::format("{:+.2f}%", 100 * *change) : "the baseline took no time", 100 * verdict.tolerance);
+  std::string text = fmt::format(
+      "Gate {}: {} against {} in {} ({}, tolerance {:g}%)\n", verdict.passed() ? "passed" : "FAILED",
+      format_seconds(verdict.makespan_s), format_seconds(verdict.baseline_s), verdict.file,
+      change ? fmt::format("{:+.2f}%", 100 * *change) : "the baseline took no time", 100 * verdict.tolerance);
   for (const std::string& line : verdict.changes)
     text += "  " + line + "\n";
   if (verdict.did_nothing)

@@ -1,14 +1,15 @@
 #include "replay/report/sweep_tables.hpp"
 
 #include "replay/report/escape.hpp"
+#include "replay/report/page.hpp"
 #include "simplatform/base/table.hpp"
 #include "simplatform/base/units.hpp"
-#include "replay/report/page.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <map>
 
 namespace nodetwin {
 
@@ -45,7 +46,8 @@ std::vector<std::pair<std::string, std::string>> point_coordinates(const SweepPl
   const SweepPoint point = plan.point(index);
   const ReplayOptions& options = point.options;
   std::vector<std::pair<std::string, std::string>> cells{
-      {"platform", plan.axes().platforms[point.platform]}, {"scheduler", result.code == ExitCode::Done ? result.value.value("scheduler", "") : options.scheduler}};
+      {"platform", plan.axes().platforms[point.platform]},
+      {"scheduler", result.code == ExitCode::Done ? result.value.value("scheduler", "") : options.scheduler}};
   if (options.cpus)
     cells.emplace_back("cpus", std::to_string(*options.cpus));
   if (options.seed)

@@ -1,5 +1,6 @@
 #include "replay/run/collective_runner.hpp"
 
+#include <algorithm>
 #include <cmath>
 
 namespace nodetwin {

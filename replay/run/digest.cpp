@@ -23,13 +23,13 @@ void add_link(Digest& digest, const Link& link) {
 void add_model(Digest& digest, const KernelModel& model) {
   digest.add(model.kernel, model.device, model.first_call_s);
   for (const KernelSample& sample : model.history)
-    digest.add(sample.footprint.value_or(0), sample.bytes, sample.flops, sample.mean_s, sample.deviation_s, sample.count);
+    digest.add(sample.footprint.value_or(0), sample.bytes, sample.flops, sample.mean_s, sample.deviation_s,
+               sample.count);
   for (const PowerLaw& law : {model.power.value_or(PowerLaw{}), model.power_offset.value_or(PowerLaw{})})
     digest.add(law.a, law.b, law.c);
 }
 
 } // namespace
-
 
 void Digest::add_one(std::string_view text) {
   mix(text.size());
@@ -40,15 +40,17 @@ void Digest::add_one(std::string_view text) {
   }
 }
 
-std::string Digest::text() const { return fmt::format("{:016x}", state_); }
+std::string Digest::text() const {
+  return fmt::format("{:016x}", state_);
+}
 
 std::string platform_digest(const Platform& platform, const KernelModels& kernels) {
   Digest digest;
   for (const Host& host : platform.hosts) {
     digest.add(host.name, host.speed_flops, host.memory_bytes, host.model, host.near, host.same_as);
     for (const double peak : host.roofline.peak_flops)
-digest.add(peak, host.roofline.memory_Bps);
-for (const CallCostField& field : call_cost_fields)
+      digest.add(peak, host.roofline.memory_Bps);
+    for (const CallCostField& field : call_cost_fields)
       digest.add(host.calls.*field.member);
   }
   for (const Link& link : platform.links)
@@ -61,12 +63,13 @@ for (const CallCostField& field : call_cost_fields)
   for (const auto& [key, value] : platform.properties)
     digest.add(key, value);
   const Cluster cluster = platform.cluster.value_or(Cluster{});
-  digest.add(cluster.machines, cluster.adapters, cluster.bandwidth_Bps, cluster.latency_s, cluster.leaf_machines, cluster.oversubscription);
+  digest.add(cluster.machines, cluster.adapters, cluster.bandwidth_Bps, cluster.latency_s, cluster.leaf_machines,
+             cluster.oversubscription);
   digest.add(platform.collective_launch_s.value_or(-1));
   for (const CollectiveSeries& series : platform.collective_factors)
     for (const auto& [bytes, factor] : series.points)
       digest.add(series.kind, series.ranks, bytes, factor);
-for (const KernelModel& model : kernels.models)
+  for (const KernelModel& model : kernels.models)
     add_model(digest, model);
   for (const auto& [name, cost] : overhead_names)
     digest.add(kernels.overheads.*cost);

@@ -13,10 +13,12 @@ void set_program_option(ProgramOptions& program, const Setting& setting, Workloa
     program.buffers = static_cast<MemoryKind>(setting.value);
   else if (setting.figure == Figure::Pageable)
     program.pageable_is_warm = setting.value != 0;
-  else if (kind == WorkloadKind::TaskGraph) throw InputError(setting.where(), "this is for a traced program, and the workload is a task graph");
-else if (kind == WorkloadKind::LiveProgram && setting.figure != Figure::Graphs)
-throw InputError(setting.where(), "this is for a recorded trace");
-else if (setting.figure == Figure::Ranks) program.ranks = static_cast<std::size_t>(setting.value);
+  else if (kind == WorkloadKind::TaskGraph)
+    throw InputError(setting.where(), "this is for a traced program, and the workload is a task graph");
+  else if (kind == WorkloadKind::LiveProgram && setting.figure != Figure::Graphs)
+    throw InputError(setting.where(), "this is for a recorded trace");
+  else if (setting.figure == Figure::Ranks)
+    program.ranks = static_cast<std::size_t>(setting.value);
   else if (setting.figure == Figure::Graphs)
     program.uses_graphs = setting.value != 0;
   else
@@ -39,7 +41,6 @@ std::vector<std::string> as_strings(const Names& names) {
 
 } // namespace
 
-
 MemoryKind ProgramOptions::memory_of(MemoryKind stated) const {
   const MemoryKind kind = buffers.value_or(stated);
   if (!is_pageable(kind) || !pageable_is_warm)
@@ -50,15 +51,20 @@ MemoryKind ProgramOptions::memory_of(MemoryKind stated) const {
 void apply_settings(Scenario& scenario, WorkloadKind kind, const Names& kernels, Warnings& warnings) {
   ReplayOptions& options = scenario.options;
   for (const Setting& setting : scenario.settings)
-    if (kind != WorkloadKind::TaskGraph && (setting.figure == Setting::Figure::Overhead || setting.figure == Setting::Figure::FirstCall || (setting.figure == Setting::Figure::Speed && !setting.is_factor)))
-      throw InputError(setting.where(), "this is for task graphs; a program takes factors of speed, host.speed, graphs and profiler");
+    if (kind != WorkloadKind::TaskGraph &&
+        (setting.figure == Setting::Figure::Overhead || setting.figure == Setting::Figure::FirstCall ||
+         (setting.figure == Setting::Figure::Speed && !setting.is_factor)))
+      throw InputError(setting.where(),
+                       "this is for task graphs; a program takes factors of speed, host.speed, graphs and profiler");
   for (const Setting& setting : edit_machine(scenario.platform, scenario.kernels, scenario.settings, warnings)) {
     if (setting.figure != Setting::Figure::Speed)
       set_program_option(options.program, setting, kind);
     else if (kind != WorkloadKind::TaskGraph && equals_ignoring_case(setting.pattern, "host"))
       options.program.host_speed *= setting.value;
     else
-      options.speed_ups.push_back(resolve_speed_up(setting, scenario.platform, kind == WorkloadKind::LiveProgram ? std::nullopt : std::optional(as_strings(kernels))));
+      options.speed_ups.push_back(
+          resolve_speed_up(setting, scenario.platform,
+                           kind == WorkloadKind::LiveProgram ? std::nullopt : std::optional(as_strings(kernels))));
   }
   if (options.seed)
     draw_bandwidths(scenario.platform, *options.seed);

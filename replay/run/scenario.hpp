@@ -21,7 +21,8 @@ struct ProgramOptions {
 };
 
 struct ReplayOptions {
-  /// A policy's name or a shared object's path. Empty: "recorded" for a trace with recorded durations, else the default.
+  /// A policy's name or a shared object's path. Empty: "recorded" for a trace with recorded durations, else the
+  /// default.
   std::string scheduler{};
   /// Default: as many as a trace used, else all the cores but one for each device.
   std::optional<std::size_t> cpus{};

@@ -2,6 +2,7 @@
 
 #include "simplatform/edit/setting.hpp"
 #include "simplatform/model/kernels.hpp"
+#include <map>
 
 namespace nodetwin {
 
@@ -106,8 +107,8 @@ struct Summary {
   std::vector<TimeShare> critical_path{};
   std::vector<TimeShare> operators{};
   std::optional<std::size_t> straggler{}; ///< The rank that the others wait for longest in collectives.
-double straggled_s = 0;
-/// Of a trace: how many of its records were dropped or guessed, by cause.
+  double straggled_s = 0;
+  /// Of a trace: how many of its records were dropped or guessed, by cause.
   std::map<std::string, std::size_t> counts{};
 
   std::string bound{};              ///< A sentence on what bounds the run.

@@ -17,7 +17,8 @@ std::vector<Lane> lanes_of(const Timeline& timeline) {
   std::vector<Lane> lanes;
   for (TrackId track = 0; track < by_track.size(); ++track) {
     const std::string& name = timeline.tracks[track].name;
-    std::ranges::stable_sort(by_track[track], {}, [&](SpanId span) { return std::pair(spans[span].start_s, spans[span].end_s); });
+    std::ranges::stable_sort(by_track[track], {},
+                             [&](SpanId span) { return std::pair(spans[span].start_s, spans[span].end_s); });
     using FreeAt = std::pair<double, std::size_t>;
     std::priority_queue<FreeAt, std::vector<FreeAt>, std::greater<>> free_at;
     free_at.emplace(0, lanes.size());

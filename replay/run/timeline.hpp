@@ -11,7 +11,7 @@ using SpanId = std::uint32_t;
 inline constexpr TrackId no_track = UINT32_MAX;
 
 enum class TrackKind : std::uint8_t {
-  Device,   ///< A GPU, or one of its streams.
+  Device, ///< A GPU, or one of its streams.
   Core,
   Path,     ///< The copies from one memory node to another.
   Thread,   ///< A program's calls.

@@ -33,7 +33,9 @@ private:
     void keep_busy(const CopyTimes& times);
   };
 
-  bool crosses_the_bus(const Path& path) const { return is_device(paths_.kind(path.src)) != is_device(paths_.kind(path.dst)); }
+  bool crosses_the_bus(const Path& path) const {
+    return is_device(paths_.kind(path.src)) != is_device(paths_.kind(path.dst));
+  }
   void judge_buffers(const Scenario& scenario, Summary& summary) const;
 
   const Paths& paths_;

@@ -13,6 +13,8 @@
 #include <unistd.h>
 
 #include <cstring>
+#include <map>
+#include <utility>
 
 namespace nodetwin {
 

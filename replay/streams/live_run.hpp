@@ -19,7 +19,8 @@ struct LiveOutcome {
   Run run{};
 };
 
-/// Runs the program on the stand-in CUDA runtime. Throws an Error, once the program is stopped, if it cannot be simulated.
+/// Runs the program on the stand-in CUDA runtime. Throws an Error, once the program is stopped, if it cannot be
+/// simulated.
 LiveOutcome run_live(Scenario scenario, const LiveOptions& options);
 
 } // namespace nodetwin

@@ -7,7 +7,9 @@
 #include "simplatform/base/units.hpp"
 #include "simplatform/sheets/data_sheets.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <map>
 
 namespace nodetwin {
 

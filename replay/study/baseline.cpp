@@ -53,11 +53,14 @@ void read_stored_results(const JsonField& root, Summary& summary) {
   summary.bytes_moved = count_at(root, "bytes_moved");
   summary.pageable_bytes = count_at(root, "pageable_bytes");
   for (const JsonField& worker : listed(root, "workers"))
-    summary.workers.push_back({.kind = host_kind(worker.at("kind").text() + "0"), .tasks = count_at(worker, "tasks"), .busy_s = number_at(worker, "busy_s")});
+    summary.workers.push_back({.kind = host_kind(worker.at("kind").text() + "0"),
+                               .tasks = count_at(worker, "tasks"),
+                               .busy_s = number_at(worker, "busy_s")});
   for (const JsonField& kernel : listed(root, "kernels"))
     summary.kernels.push_back({kernel.at("name").text(), count_at(kernel, "tasks"), number_at(kernel, "busy_s")});
   for (const JsonField& link : listed(root, "links"))
-    summary.links.push_back({link.at("name").text(), 0, number_at(link, "bandwidth_Bps"), number_at(link, "latency_s")});
+    summary.links.push_back(
+        {link.at("name").text(), 0, number_at(link, "bandwidth_Bps"), number_at(link, "latency_s")});
   for (const JsonField& node : listed(root, "nodes"))
     summary.nodes.push_back({node.at("name").text(), count_at(node, "capacity_bytes"), 0, count_at(node, "evictions")});
   if (const auto parts = root.find("critical_path_s"))
@@ -66,7 +69,6 @@ void read_stored_results(const JsonField& root, Summary& summary) {
 }
 
 } // namespace
-
 
 Baseline read_baseline(Text text) {
   Baseline baseline{text.file};

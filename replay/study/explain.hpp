@@ -14,6 +14,7 @@ struct Explanation {
 };
 
 /// Runs the scenario, which gave `summary`, again with each thing made twice as good, `processes` at a time.
-Explanation explain(const Scenario& scenario, const Simulate& simulate, const Summary& summary, std::size_t processes, Warnings& warnings);
+Explanation explain(const Scenario& scenario, const Simulate& simulate, const Summary& summary, std::size_t processes,
+                    Warnings& warnings);
 
 } // namespace nodetwin

@@ -4,6 +4,7 @@
 
 #include <fmt/format.h>
 #include <fmt/ranges.h>
+#include <map>
 
 namespace nodetwin {
 
@@ -28,10 +29,18 @@ public:
   const std::vector<GateFigure>& all() const { return figures_; }
 
 private:
-  void text(std::string_view key, const std::string& name, const std::string& shown) { figures_.push_back({key, name, shown}); }
-  void time(std::string_view key, const std::string& name, double seconds) { figures_.push_back({key, name, format_seconds(seconds), seconds}); }
-  void count(std::string_view key, const std::string& name, std::size_t number) { figures_.push_back({key, name, std::to_string(number), static_cast<double>(number)}); }
-  void size(std::string_view key, const std::string& name, std::uint64_t bytes) { figures_.push_back({key, name, format_bytes(bytes), static_cast<double>(bytes)}); }
+  void text(std::string_view key, const std::string& name, const std::string& shown) {
+    figures_.push_back({key, name, shown});
+  }
+  void time(std::string_view key, const std::string& name, double seconds) {
+    figures_.push_back({key, name, format_seconds(seconds), seconds});
+  }
+  void count(std::string_view key, const std::string& name, std::size_t number) {
+    figures_.push_back({key, name, std::to_string(number), static_cast<double>(number)});
+  }
+  void size(std::string_view key, const std::string& name, std::uint64_t bytes) {
+    figures_.push_back({key, name, format_bytes(bytes), static_cast<double>(bytes)});
+  }
 
   void add_inputs(const Summary& summary) {
     text("workload", "workload", quote(summary.workload));
@@ -42,7 +51,8 @@ private:
     text("platform", "platform", quote(summary.platform));
     text("platform_digest", "platform's content (digest)", quote(summary.platform_digest));
     for (const LinkUse& link : summary.links) {
-      figures_.push_back({"links", "platform: bandwidth of " + link.name, format_bandwidth(link.bandwidth_Bps), link.bandwidth_Bps});
+      figures_.push_back(
+          {"links", "platform: bandwidth of " + link.name, format_bandwidth(link.bandwidth_Bps), link.bandwidth_Bps});
       time("links", "platform: latency of " + link.name, link.latency_s);
     }
     for (const NodeUse& node : summary.nodes)
@@ -51,7 +61,8 @@ private:
       else
         text("nodes", "platform: memory of " + node.name, "unlimited");
     for (const ModelMean& model : summary.models)
-      time("kernel_models", fmt::format("platform: model of {} on {}", quote(model.kernel), model.device), model.mean_s);
+      time("kernel_models", fmt::format("platform: model of {} on {}", quote(model.kernel), model.device),
+           model.mean_s);
     for (const auto& [name, member] : overhead_names)
       time("overheads_s", fmt::format("platform: {} overhead", name), summary.overheads.*member);
   }
@@ -102,14 +113,14 @@ std::optional<std::string> describe_change(const GateFigure& before, const GateF
 
 } // namespace
 
-
 Verdict judge(const Baseline& baseline, const Summary& now, double tolerance) {
   constexpr std::size_t most_kernels_named = 8;
   Verdict verdict{baseline.file, baseline.summary.makespan_s, now.makespan_s, tolerance};
   verdict.did_nothing = now.tasks == 0 && now.transfers == 0 && now.makespan_s == 0 && verdict.baseline_s > 0;
   const bool same_version = baseline.version == NODETWIN_VERSION;
   if (!same_version && !baseline.version.empty())
-    verdict.changes.push_back(fmt::format("nodetwin's version: {} -> {}", quote(baseline.version), quote(NODETWIN_VERSION)));
+    verdict.changes.push_back(
+        fmt::format("nodetwin's version: {} -> {}", quote(baseline.version), quote(NODETWIN_VERSION)));
 
   const GateFigures stored(baseline.summary);
   std::map<std::string_view, const GateFigure*> before;

@@ -4,6 +4,7 @@
 #include "replay/streams/runtime/stream_runtime.hpp"
 #include "simplatform/base/text.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace nodetwin {

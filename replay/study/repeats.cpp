@@ -17,7 +17,8 @@ Repeats repeat_run(Scenario scenario, const Simulate& simulate, std::size_t coun
   };
   std::vector<double>& makespans_s = repeats.makespans_s;
   makespans_s.resize(count);
-  run_jobs(count, processes, run_with_seed, [&](std::size_t index, const JobResult& result) { makespans_s[index] = result.require().get<double>(); });
+  run_jobs(count, processes, run_with_seed,
+           [&](std::size_t index, const JobResult& result) { makespans_s[index] = result.require().get<double>(); });
 
   repeats.p5_s = quantile(makespans_s, 0.05);
   repeats.p95_s = quantile(makespans_s, 0.95);

@@ -1,16 +1,17 @@
 #include "replay/study/sweep_plan.hpp"
 
+#include "replay/inputs/input.hpp"
 #include "replay/run/digest.hpp"
 #include "replay/study/headline.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
 #include "simplatform/base/units.hpp"
 #include "simplatform/formats/folder.hpp"
-#include "replay/inputs/input.hpp"
-#include "replay/tasks/schedulers/registry.hpp"
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <utility>
 
 namespace nodetwin {
 
@@ -43,7 +44,8 @@ std::vector<std::string> parse_list(const std::string& text, const Location& whe
     const std::string_view value = trim(piece);
     const std::size_t dots = value.find("..");
     if (dots == std::string_view::npos || !to_number(value.substr(0, dots))) {
-      if (!value.empty()) values.emplace_back(value);
+      if (!value.empty())
+        values.emplace_back(value);
       continue;
     }
     const std::uint64_t first = parse_count(value.substr(0, dots), where);
@@ -129,8 +131,8 @@ SweepPoint SweepPlan::point(std::size_t index) const {
   for (std::size_t axis = axes_.settings.size(); axis-- > 0;) {
     const SweepAxes::Values& setting = axes_.settings[axis];
     const std::size_t value = next(setting.values.size());
-point.values[axis] = setting.values[value];
-point.settings[axis] = setting.settings[value];
+    point.values[axis] = setting.values[value];
+    point.settings[axis] = setting.settings[value];
   }
   point.options = axes_.options[next(axes_.options.size())];
   point.platform = next(axes_.platforms.size());
@@ -145,7 +147,8 @@ std::string SweepPlan::key(std::size_t index) const {
   const auto given = [](const auto& value) { return value ? std::to_string(static_cast<std::uint64_t>(*value)) : ""; };
   Digest digest;
   digest.add(program_digest_, platforms_[at.platform].digest, workload, file_digests_.at(workload));
-  digest.add(options.scheduler, file_digests_.at(options.scheduler), given(options.cpus), given(options.durations), given(options.seed));
+  digest.add(options.scheduler, file_digests_.at(options.scheduler), given(options.cpus), given(options.durations),
+             given(options.seed));
   for (const Setting& setting : at.settings)
     digest.add(setting.text);
   return digest.text();

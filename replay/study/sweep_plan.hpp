@@ -2,6 +2,7 @@
 
 #include "replay/run/run.hpp"
 #include "simplatform/base/jobs.hpp"
+#include <map>
 
 namespace nodetwin {
 
@@ -13,9 +14,9 @@ struct SweepAxes {
   struct Values {
     std::string key{};
     std::vector<std::string> values{};
-std::vector<Setting> settings{}; ///< One for each value.
-};
-std::vector<Values> settings{};
+    std::vector<Setting> settings{}; ///< One for each value.
+  };
+  std::vector<Values> settings{};
 };
 
 /// "a,b" and ranges of whole numbers, "1..4". Empty text gives one empty value.
@@ -32,8 +33,8 @@ struct SweepPoint {
   std::size_t platform = 0;
   std::size_t workload = 0;
   ReplayOptions options{};
-  std::vector<std::string> values{};   ///< One for each of SweepAxes::settings.
-  std::vector<Setting> settings{}; ///< Likewise.
+  std::vector<std::string> values{}; ///< One for each of SweepAxes::settings.
+  std::vector<Setting> settings{};   ///< Likewise.
 };
 
 /// The points of a sweep, numbered with the workload varying slowest and the last setting fastest.
@@ -62,7 +63,7 @@ private:
   std::size_t size_ = 0;
   std::vector<LoadedPlatform> platforms_;
   std::map<std::string, std::string> file_digests_; ///< Of the workloads and the schedulers.
-std::map<std::string, Simulate> piped_;  ///< The workloads that can be read only once.
+  std::map<std::string, Simulate> piped_;           ///< The workloads that can be read only once.
 };
 
 } // namespace nodetwin

@@ -4,6 +4,7 @@
 #include <fmt/core.h>
 
 #include <cstring>
+#include <fstream>
 
 namespace nodetwin {
 
@@ -31,8 +32,7 @@ std::optional<std::pair<std::string, JobResult>> parse_sweep_record(const std::s
 } // namespace
 
 SweepStore::SweepStore(std::filesystem::path folder, const SweepPart& part)
-    : folder_(std::move(folder)), part_(part),
-      file_(files(folder_, part).front()) {
+    : folder_(std::move(folder)), part_(part), file_(files(folder_, part).front()) {
   std::error_code failure;
   std::filesystem::create_directories(folder_, failure);
   out_.open(file_, std::ios::app | std::ios::binary);
@@ -56,7 +56,7 @@ std::vector<std::filesystem::path> SweepStore::files(const std::filesystem::path
 SweepResults SweepStore::read() const {
   SweepResults results;
   for (const std::filesystem::path& file : files(folder_, part_)) {
-std::ifstream in(file, std::ios::binary);
+    std::ifstream in(file, std::ios::binary);
     for (std::string line; std::getline(in, line);)
       if (auto record = parse_sweep_record(line)) {
         const auto [place, is_new] = results.insert(*record);

@@ -3,6 +3,7 @@
 #include "replay/study/launcher.hpp"
 #include "simplatform/base/jobs.hpp"
 
+#include <fstream>
 #include <unordered_map>
 
 namespace nodetwin {
@@ -18,9 +19,9 @@ public:
   SweepStore(std::filesystem::path folder, const SweepPart& part);
 
   /// The file that this part appends to, then those of the other parts.
-static std::vector<std::filesystem::path> files(const std::filesystem::path& folder, const SweepPart& part);
+  static std::vector<std::filesystem::path> files(const std::filesystem::path& folder, const SweepPart& part);
 
-/// What all parts have stored so far. A line that a kill cut short is passed over.
+  /// What all parts have stored so far. A line that a kill cut short is passed over.
   SweepResults read() const;
   void append(const std::string& key, const JobResult& result);
 

@@ -2,6 +2,8 @@
 
 #include "replay/run/traffic.hpp"
 #include "replay/tasks/runtime/analysis.hpp"
+#include <algorithm>
+#include <map>
 
 namespace nodetwin {
 

@@ -7,7 +7,8 @@
 namespace nodetwin {
 
 /// Lists of varying length, one after the other.
-template <class Item> struct Lists {
+template <class Item>
+struct Lists {
   std::vector<Item> items{};
   std::vector<std::uint32_t> starts{0};
 

@@ -36,7 +36,7 @@ public:
   }
   void give_back(std::uint32_t slot) { free_.push_back(slot); }
 
-Value& operator[](std::uint32_t slot) { return values_[slot]; }
+  Value& operator[](std::uint32_t slot) { return values_[slot]; }
   const Value& operator[](std::uint32_t slot) const { return values_[slot]; }
   /// The values that were put and not taken.
   std::size_t size() const { return values_.size() - free_.size(); }

@@ -8,9 +8,9 @@
 #include <array>
 #include <cerrno>
 #include <cstring>
+#include <fmt/ranges.h>
 #include <fnmatch.h>
 #include <unistd.h>
-#include <fmt/ranges.h>
 
 namespace nodetwin {
 
@@ -112,7 +112,9 @@ bool matches_wildcard(const std::string& pattern, const std::string& name) {
   return equals_ignoring_case(pattern, name) || fnmatch(pattern.c_str(), name.c_str(), FNM_CASEFOLD) == 0;
 }
 
-std::string quote(std::string_view text) { return "'" + printable(text) + "'"; }
+std::string quote(std::string_view text) {
+  return "'" + printable(text) + "'";
+}
 
 std::string printable(std::string_view text) {
   std::size_t kept = std::min<std::size_t>(text.size(), 80);
@@ -128,13 +130,15 @@ std::size_t parse_choice(std::string_view text, std::span<const std::string_view
   for (std::size_t index = 0; index < choices.size(); ++index)
     if (equals_ignoring_case(trim(text), choices[index]))
       return index;
-  throw InputError(where, fmt::format("{} is not {} or {}", quote(text), fmt::join(choices.first(choices.size() - 1), ", "), choices.back()));
+  throw InputError(where, fmt::format("{} is not {} or {}", quote(text),
+                                      fmt::join(choices.first(choices.size() - 1), ", "), choices.back()));
 }
 
 std::string list_some(const std::vector<std::string>& names, std::size_t most) {
   if (names.empty())
     return "none";
-  return fmt::format("{}{}", fmt::join(std::span(names).first(std::min(most, names.size())), ", "), names.size() > most ? ", ..." : "");
+  return fmt::format("{}{}", fmt::join(std::span(names).first(std::min(most, names.size())), ", "),
+                     names.size() > most ? ", ..." : "");
 }
 
 std::map<std::string, std::string> parse_assignments(std::string_view text, const Location& where) {

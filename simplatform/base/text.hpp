@@ -5,11 +5,11 @@
 #include <filesystem>
 #include <fstream>
 #include <functional>
+#include <map>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-#include <span>
-#include <map>
 
 namespace nodetwin {
 

@@ -42,9 +42,11 @@ constexpr double slowest_nvlink_Bps = 64e9;
 class Planner {
 public:
   Planner(const Collective& collective, const FlowPatterns& patterns, int generation)
-      : kind_(collective.kind), patterns_(patterns), generation_(generation), bytes_(static_cast<double>(collective.bytes)),
-        ranks_(static_cast<double>(collective.gpus.size())), machines_(static_cast<double>(patterns.machines())), each_(static_cast<double>(patterns.ranks_each())),
-        has_nvlink_(patterns.ranks_each() == 1 || patterns.peer_Bps() > slowest_nvlink_Bps || (patterns.peer_Bps() > 0 && each_ > 2 && !patterns.is_switched())) {}
+      : kind_(collective.kind), patterns_(patterns), generation_(generation),
+        bytes_(static_cast<double>(collective.bytes)), ranks_(static_cast<double>(collective.gpus.size())),
+        machines_(static_cast<double>(patterns.machines())), each_(static_cast<double>(patterns.ranks_each())),
+        has_nvlink_(patterns.ranks_each() == 1 || patterns.peer_Bps() > slowest_nvlink_Bps ||
+                    (patterns.peer_Bps() > 0 && each_ > 2 && !patterns.is_switched())) {}
 
   std::vector<CollectivePlan> plans() const {
     if (kind_ == CollectiveKind::AllToAll)
@@ -72,7 +74,8 @@ private:
   double tree_network_bytes() const { return machines_ == 2 ? bytes_ : 2 * bytes_; }
 
   /// Each GPU sends `local_bytes` on its machine, and each machine `network_bytes` in all.
-  CollectivePlan around(std::string_view name, double latency_us, double local_bytes, double network_bytes, double payload) const {
+  CollectivePlan around(std::string_view name, double latency_us, double local_bytes, double network_bytes,
+                        double payload) const {
     CollectivePlan plan{name, latency_us * microsecond};
     patterns_.add_local_rings(local_bytes, plan.flows);
     const double local_s = patterns_.seconds(plan.flows) / kernel_efficiency;
@@ -94,7 +97,8 @@ private:
     const double network_steps = rounds * (machines_ - 1);
     const double local_steps = is_rooted ? 1 : rounds * (ranks_ - 1) - network_steps;
     const double network_hop = each_ == 1 ? protocol.tree_us.network : protocol.ring_us.network;
-    const double latency_us = protocol.ring_us.base + local_steps * local_hop(protocol.ring_us) + network_steps * network_hop;
+    const double latency_us =
+        protocol.ring_us.base + local_steps * local_hop(protocol.ring_us) + network_steps * network_hop;
     const double bus_bytes = bytes_ * bus_factor(kind_, static_cast<std::size_t>(ranks_));
     CollectivePlan plan = around(protocol.ring_name, latency_us, bus_bytes, bus_bytes, protocol.payload);
     if (&protocol == &low_latency)
@@ -103,7 +107,8 @@ private:
   }
 
   CollectivePlan tree(const Protocol& protocol) const {
-    const double latency_us = protocol.tree_us.base + 2 * ((each_ - 1) * local_hop(protocol.tree_us) + tree_depth() * protocol.tree_us.network);
+    const double latency_us = protocol.tree_us.base +
+                              2 * ((each_ - 1) * local_hop(protocol.tree_us) + tree_depth() * protocol.tree_us.network);
     // A tree's pipeline is half full at 1 MiB, and full from 128 MiB.
     const double filled = std::clamp(0.5 + std::log2(std::max(bytes_, 1.0) / 0x1p20) / 14, 0.5, 1.0);
     return around(protocol.tree_name, latency_us, 2 * bytes_, tree_network_bytes(), protocol.tree_payload * filled);
@@ -112,7 +117,8 @@ private:
   CollectivePlan in_switch() const {
     const double latency_us = 25 + 2 * tree_depth() * 20.9;
     const double sent_bytes = bytes_ * (1 + 1 / each_);
-    CollectivePlan plan = around(machines_ > 1 ? "in-switch tree" : "in-switch", latency_us, sent_bytes, tree_network_bytes(), 1);
+    CollectivePlan plan =
+        around(machines_ > 1 ? "in-switch tree" : "in-switch", latency_us, sent_bytes, tree_network_bytes(), 1);
     FlowPatterns::Flows local;
     patterns_.add_local_rings(sent_bytes, local);
     plan.wire_s = std::max(plan.wire_s, patterns_.seconds(local) / in_switch_efficiency);
@@ -122,15 +128,20 @@ private:
   /// What a GPU sends to all other machines goes as one flow, half-way round the cluster.
   CollectivePlan all_to_all() const {
     constexpr double per_peer_us = 3;
-    CollectivePlan plan{"pairwise", (simple.ring_us.base + per_peer_us * std::min(ranks_ - 1, 16.0) + (machines_ > 1 ? simple.ring_us.network : 0)) * microsecond};
+    CollectivePlan plan{"pairwise", (simple.ring_us.base + per_peer_us * std::min(ranks_ - 1, 16.0) +
+                                     (machines_ > 1 ? simple.ring_us.network : 0)) *
+                                        microsecond};
     patterns_.add_local_pairs(bytes_ / ranks_, plan.flows);
-    patterns_.add_network(bytes_ * (ranks_ - each_) / ranks_, patterns_.ranks_each(), patterns_.machines() / 2, plan.flows);
+    patterns_.add_network(bytes_ * (ranks_ - each_) / ranks_, patterns_.ranks_each(), patterns_.machines() / 2,
+                          plan.flows);
     plan.wire_s = patterns_.seconds(plan.flows) / kernel_efficiency;
     return plan;
   }
 
   CollectivePlan send_receive() const {
-    CollectivePlan plan{"pairwise", (simple.ring_us.base + (machines_ > 1 ? simple.ring_us.network : local_hop(simple.ring_us))) * microsecond};
+    CollectivePlan plan{"pairwise",
+                        (simple.ring_us.base + (machines_ > 1 ? simple.ring_us.network : local_hop(simple.ring_us))) *
+                            microsecond};
     patterns_.add_network(bytes_, 1, 1, plan.flows);
     const double network_s = patterns_.seconds(plan.flows) / pair_efficiency;
     patterns_.add_neighbours(bytes_, plan.flows);
@@ -150,8 +161,8 @@ private:
 
 } // namespace
 
-
-std::vector<CollectivePlan> candidate_plans(const Collective& collective, const FlowPatterns& patterns, int generation) {
+std::vector<CollectivePlan> candidate_plans(const Collective& collective, const FlowPatterns& patterns,
+                                            int generation) {
   return Planner(collective, patterns, generation).plans();
 }
 

@@ -1,7 +1,9 @@
 #include "simplatform/collectives/flow_patterns.hpp"
 
 #include <algorithm>
+#include <cmath>
 #include <set>
+#include <unordered_map>
 
 namespace nodetwin {
 
@@ -15,12 +17,15 @@ FlowPatterns::FlowPatterns(const Paths& paths, const std::vector<std::uint32_t>&
   machine_count_ = machines_.size();
   const auto local = [&](NodeId node) { return paths.local_of(node); };
   for (std::size_t machine = 0; machine < machine_count_ && may_fold; ++machine)
-    may_fold = paths.machine_of(machines_[machine].front()) == machine && std::ranges::equal(machines_[machine], machines_.front(), {}, local);
+    may_fold = paths.machine_of(machines_[machine].front()) == machine &&
+               std::ranges::equal(machines_[machine], machines_.front(), {}, local);
   if (may_fold)
     machines_.resize(1);
 }
 
-double FlowPatterns::direct_Bps(NodeId src, NodeId dst) const { return paths_.hops(src, dst).size() == 1 && src != dst ? paths_.bandwidth_Bps(src, dst) : 0; }
+double FlowPatterns::direct_Bps(NodeId src, NodeId dst) const {
+  return paths_.hops(src, dst).size() == 1 && src != dst ? paths_.bandwidth_Bps(src, dst) : 0;
+}
 
 double FlowPatterns::peer_Bps() const {
   const Machine& gpus = machines_.front();

@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <map>
 #include <set>
 
 namespace nodetwin {
@@ -21,7 +22,9 @@ double applied_to_time(const Setting& setting, double seconds) {
   return setting.applied_to(seconds);
 }
 
-bool is_worker(const Host& host) { return host.kind() == HostKind::Cpu || is_device(host.kind()); }
+bool is_worker(const Host& host) {
+  return host.kind() == HostKind::Cpu || is_device(host.kind());
+}
 
 std::vector<std::string> worker_names(const Platform& platform) {
   std::vector<std::string> names;
@@ -46,10 +49,11 @@ void set_gpus(Platform& platform, KernelModels& kernels, const Setting& setting,
     const auto bandwidth_of = [&](const std::string& link) { return platform.find_link(link)->bandwidth_Bps; };
     const std::string narrowest = std::ranges::min(shared, {}, bandwidth_of);
     const std::size_t sharers = count - gpus.size() + 1;
-    warning += fmt::format(" that share its link {0}. Together they get {1} to and from RAM, {2} each, so more GPUs can be "
-                           "slower. For a slot each, add --set {0}.bandwidth={3}x, or use 'nodetwin compose --from'",
-                           narrowest, format_bandwidth(bandwidth_of(narrowest)),
-                           format_bandwidth(bandwidth_of(narrowest) / static_cast<double>(sharers)), sharers);
+    warning +=
+        fmt::format(" that share its link {0}. Together they get {1} to and from RAM, {2} each, so more GPUs can be "
+                    "slower. For a slot each, add --set {0}.bandwidth={3}x, or use 'nodetwin compose --from'",
+                    narrowest, format_bandwidth(bandwidth_of(narrowest)),
+                    format_bandwidth(bandwidth_of(narrowest) / static_cast<double>(sharers)), sharers);
   }
   warnings.push_back(warning);
 }
@@ -138,13 +142,16 @@ void speed_up_models(Calibration& calibration, const SpeedUp& speed_up) {
     if (!matches_wildcard(speed_up.kernel, model.kernel))
       continue;
     const Host* own = calibration.platform.find_host(model.device);
-    const std::vector<const Host*> hosts = own != nullptr ? std::vector{own} : calibration.platform.hosts_of(host_kind(model.device + "0"));
+    const std::vector<const Host*> hosts =
+        own != nullptr ? std::vector{own} : calibration.platform.hosts_of(host_kind(model.device + "0"));
     if (std::ranges::all_of(hosts, matches)) {
       speed_up_model(model, speed_up.factor);
       continue;
     }
     for (const Host* host : hosts) {
-      const auto is_own = [&](const KernelModel& other) { return other.kernel == model.kernel && other.device == host->name; };
+      const auto is_own = [&](const KernelModel& other) {
+        return other.kernel == model.kernel && other.device == host->name;
+      };
       if (matches(host) && std::ranges::none_of(models, is_own)) {
         split_off.push_back(model);
         split_off.back().device = host->name;
@@ -171,8 +178,8 @@ void update_matrix(Matrix& stored, const Matrix& before, const Matrix& after) {
 
 } // namespace
 
-
-std::vector<Setting> edit_machine(Platform& platform, KernelModels& kernels, const std::vector<Setting>& settings, Warnings& warnings) {
+std::vector<Setting> edit_machine(Platform& platform, KernelModels& kernels, const std::vector<Setting>& settings,
+                                  Warnings& warnings) {
   using Figure = Setting::Figure;
   for (const Setting& setting : settings)
     if (setting.figure == Figure::Gpus)
@@ -206,8 +213,9 @@ std::vector<Setting> edit_machine(Platform& platform, KernelModels& kernels, con
   return left;
 }
 
-SpeedUp resolve_speed_up(const Setting& setting, const Platform& platform, const std::optional<std::vector<std::string>>& known_kernels) {
-std::vector<std::string> kernels = known_kernels.value_or(std::vector<std::string>());
+SpeedUp resolve_speed_up(const Setting& setting, const Platform& platform,
+                         const std::optional<std::vector<std::string>>& known_kernels) {
+  std::vector<std::string> kernels = known_kernels.value_or(std::vector<std::string>());
   const std::vector<std::string> workers = worker_names(platform);
   const auto any_in = [](const std::vector<std::string>& names, const std::string& pattern) {
     return std::ranges::any_of(names, [&](const std::string& name) { return matches_wildcard(pattern, name); });
@@ -219,11 +227,13 @@ std::vector<std::string> kernels = known_kernels.value_or(std::vector<std::strin
     speed_up.worker = host_pattern(pattern.substr(at + 1));
   } else if (pattern != "*" && any_in(workers, host_pattern(pattern))) {
     if (any_in(kernels, pattern))
-      throw InputError(setting.where(), fmt::format("it matches both kernels and workers; write {0}@*.speed or *@{0}.speed", pattern));
+      throw InputError(setting.where(),
+                       fmt::format("it matches both kernels and workers; write {0}@*.speed or *@{0}.speed", pattern));
     speed_up.kernel = "*";
     speed_up.worker = host_pattern(pattern);
   }
-  if ((known_kernels && speed_up.kernel != "*" && !any_in(kernels, speed_up.kernel)) || !any_in(workers, speed_up.worker)) {
+  if ((known_kernels && speed_up.kernel != "*" && !any_in(kernels, speed_up.kernel)) ||
+      !any_in(workers, speed_up.worker)) {
     std::erase(kernels, "");
     std::ranges::sort(kernels);
     kernels.erase(std::unique(kernels.begin(), kernels.end()), kernels.end());

@@ -2,6 +2,7 @@
 
 #include "simplatform/edit/setting.hpp"
 #include "simplatform/model/paths.hpp"
+#include <map>
 
 namespace nodetwin {
 

@@ -20,7 +20,9 @@ double parse_memory_size(std::string_view value, const Location& where) {
   return equals_ignoring_case(value, "unlimited") ? HUGE_VAL : static_cast<double>(parse_bytes(value, where));
 }
 
-double parse_whole_figure(std::string_view value, const Location& where) { return static_cast<double>(parse_count(value, where)); }
+double parse_whole_figure(std::string_view value, const Location& where) {
+  return static_cast<double>(parse_count(value, where));
+}
 
 struct SettingKey {
   SetFigure figure;
@@ -51,7 +53,9 @@ const std::vector<SettingKey>& setting_keys() {
   return keys;
 }
 
-const SettingKey& key_of(SetFigure figure) { return *std::ranges::find(setting_keys(), figure, &SettingKey::figure); }
+const SettingKey& key_of(SetFigure figure) {
+  return *std::ranges::find(setting_keys(), figure, &SettingKey::figure);
+}
 
 const SettingKey& find_setting_key(std::string_view written, const Location& where) {
   const std::string lower = to_lower(written);
@@ -83,13 +87,13 @@ void require_possible(const Setting& setting) {
   if (setting.value < 0 || (setting.value == 0 && !may_be_zero))
     throw InputError(setting.where(), "the value must be above 0");
   if (figure == SetFigure::Speed && setting.is_factor && (setting.value < 1e-9 || setting.value > 1e9))
-    throw InputError(setting.where(), "a speed factor must be between 1e-9 and 1e9; give a rate its unit, such as 50Tf");
+    throw InputError(setting.where(),
+                     "a speed factor must be between 1e-9 and 1e9; give a rate its unit, such as 50Tf");
   if (figure == SetFigure::Ranks && setting.is_factor)
     throw InputError(setting.where(), "give a number of ranks, not a factor");
 }
 
 } // namespace
-
 
 Setting Setting::scaled(Figure figure, const std::string& pattern, double factor) {
   const SettingKey& key = key_of(figure);
@@ -152,7 +156,8 @@ std::string host_pattern(const std::string& pattern) {
 }
 
 std::string settings_help() {
-  return "Keys: LINK.bandwidth, LINK.latency, LINK.duplex, NODE.memory, KERNEL.speed, WORKER.speed, KERNEL@WORKER.speed, "
+  return "Keys: LINK.bandwidth, LINK.latency, LINK.duplex, NODE.memory, KERNEL.speed, WORKER.speed, "
+         "KERNEL@WORKER.speed, "
          "KERNEL.first_call, overhead.NAME, gpus. Names take wildcards. A value is absolute (25GB/s) or a factor (2x). "
          "For programs: buffers=pinned|pageable, pageable=cold|warm, graphs=on, profiler=off, host.speed, ranks";
 }

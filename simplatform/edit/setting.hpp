@@ -10,9 +10,20 @@ namespace nodetwin {
 /// `--set KEY=VALUE`: a change to the machine, or to how a program uses it.
 struct Setting {
   enum class Figure : std::uint8_t {
-    Bandwidth, Latency, Duplex, Memory, Speed, FirstCall, Overhead, Gpus,
+    Bandwidth,
+    Latency,
+    Duplex,
+    Memory,
+    Speed,
+    FirstCall,
+    Overhead,
+    Gpus,
     // These change the program, not the machine.
-    Buffers, Pageable, Graphs, Profiler, Ranks,
+    Buffers,
+    Pageable,
+    Graphs,
+    Profiler,
+    Ranks,
   };
 
   std::string text{};

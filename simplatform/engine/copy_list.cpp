@@ -3,6 +3,7 @@
 #include "simplatform/engine/engine.hpp"
 
 #include <map>
+#include <utility>
 
 namespace nodetwin {
 namespace {
@@ -84,7 +85,8 @@ std::vector<CopyTimes> simulate_independent_copies(const Platform& platform, con
   Engine engine(platform);
   std::vector<CopyTimes> times(copies.size());
   for (std::size_t index = 0; index < copies.size(); ++index)
-    engine.copy(request_for(engine.paths(), copies[index]), [&times, index](const CopyTimes& ended) { times[index] = ended; });
+    engine.copy(request_for(engine.paths(), copies[index]),
+                [&times, index](const CopyTimes& ended) { times[index] = ended; });
   engine.run();
   return times;
 }

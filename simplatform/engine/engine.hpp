@@ -26,9 +26,11 @@ public:
   void copy(const CopyRequest& request, CopyEngine::Done done) { copies_.issue(request, std::move(done)); }
 
   /// Puts bytes on a path at once, with no latency and past any queue. There must be at least one.
-void flow(PathId path, std::uint64_t bytes, CopyEngine::Done done) { copies_.issue_bare(path, bytes, std::move(done)); }
+  void flow(PathId path, std::uint64_t bytes, CopyEngine::Done done) {
+    copies_.issue_bare(path, bytes, std::move(done));
+  }
 
-/// Returns when nothing is left to happen. Throws a MachineError if a copy is then unfinished.
+  /// Returns when nothing is left to happen. Throws a MachineError if a copy is then unfinished.
   void run();
   /// Does all that happens up to and at `time_s`, and moves the clock there.
   void run_until(double time_s);

@@ -8,6 +8,8 @@
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <map>
+#include <set>
 
 namespace nodetwin {
 

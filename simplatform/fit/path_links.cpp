@@ -6,6 +6,7 @@
 #include "simplatform/model/props.hpp"
 
 #include <algorithm>
+#include <map>
 
 namespace nodetwin {
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/model/measurements.hpp"
+#include <map>
 
 /// The first half of the fit: what each path does when no other path is busy, but perhaps its opposite.
 namespace nodetwin {

@@ -1,6 +1,7 @@
 #include "simplatform/fit/shared_duplex.hpp"
 
 #include <algorithm>
+#include <set>
 
 namespace nodetwin {
 

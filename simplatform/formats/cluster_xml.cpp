@@ -15,7 +15,9 @@ void write_cluster_xml(pugi::xml_node zone, const Platform& platform) {
   rails.push_back(platform.find_host("RAM"));
   for (const Host* host : rails) {
     pugi::xml_node node = zone.append_child("cluster");
-    const auto set = [](pugi::xml_node element, const char* name, const std::string& value) { element.append_attribute(name).set_value(value.c_str()); };
+    const auto set = [](pugi::xml_node element, const char* name, const std::string& value) {
+      element.append_attribute(name).set_value(value.c_str());
+    };
     set(node, "id", "network of " + host->name);
     set(node, "prefix", "n");
     set(node, "suffix", "/" + host->name);
@@ -25,9 +27,11 @@ void write_cluster_xml(pugi::xml_node zone, const Platform& platform) {
     // A route crosses two of these links.
     set(node, "lat", fmt::format("{:.12g}us", cluster.latency_s * 1e6 / 2));
     if (cluster.leaf_machines > 0 && cluster.machines % cluster.leaf_machines == 0) {
-      const double spines = std::max(1.0, std::round(static_cast<double>(cluster.leaf_machines) / cluster.oversubscription));
+      const double spines =
+          std::max(1.0, std::round(static_cast<double>(cluster.leaf_machines) / cluster.oversubscription));
       set(node, "topology", "FAT_TREE");
-      set(node, "topo_parameters", fmt::format("2;{},{};1,{};1,1", cluster.leaf_machines, cluster.machines / cluster.leaf_machines, spines));
+      set(node, "topo_parameters",
+          fmt::format("2;{},{};1,{};1,1", cluster.leaf_machines, cluster.machines / cluster.leaf_machines, spines));
     }
     const auto add_figure = [&](std::string_view id, double value) {
       const pugi::xml_node figure = node.append_child("prop");
@@ -43,7 +47,8 @@ void write_cluster_xml(pugi::xml_node zone, const Platform& platform) {
 }
 
 bool is_own_cluster(const XmlFile& xml, pugi::xml_node node) {
-  return is_named(node, "cluster") && xml.attribute(node, "prefix") == "n" && xml.attribute(node, "suffix").value_or("").starts_with('/');
+  return is_named(node, "cluster") && xml.attribute(node, "prefix") == "n" &&
+         xml.attribute(node, "suffix").value_or("").starts_with('/');
 }
 
 void read_cluster_xml(const XmlFile& xml, pugi::xml_node node, Platform& platform) {
@@ -51,7 +56,8 @@ void read_cluster_xml(const XmlFile& xml, pugi::xml_node node, Platform& platfor
   const std::string radical = xml.required(node, "radical");
   if (!radical.starts_with("0-"))
     throw InputError(where, fmt::format("radical={} must be 0-N, for N + 1 machines", quote(radical)));
-  Cluster cluster{.machines = parse_count(radical.substr(2), where) + 1, .bandwidth_Bps = parse_bandwidth(xml.required(node, "bw"), where),
+  Cluster cluster{.machines = parse_count(radical.substr(2), where) + 1,
+                  .bandwidth_Bps = parse_bandwidth(xml.required(node, "bw"), where),
                   .latency_s = 2 * parse_seconds(xml.required(node, "lat"), where)};
   for (const pugi::xml_node figure : elements_of(node)) {
     const std::string id = to_lower(xml.required(figure, "id"));
@@ -64,7 +70,8 @@ void read_cluster_xml(const XmlFile& xml, pugi::xml_node node, Platform& platfor
       cluster.oversubscription = parse_number(value, where);
   }
   if (platform.cluster && platform.cluster != cluster)
-    throw InputError(where, "this <cluster> differs from the one before; edit them all alike, or use 'nodetwin compose --from'");
+    throw InputError(
+        where, "this <cluster> differs from the one before; edit them all alike, or use 'nodetwin compose --from'");
   platform.cluster = cluster;
 }
 

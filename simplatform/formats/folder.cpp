@@ -9,6 +9,7 @@
 
 #include <algorithm>
 #include <fmt/ranges.h>
+#include <map>
 #include <set>
 
 namespace nodetwin {
@@ -81,14 +82,15 @@ Calibration load_calibration(const std::string& argument, Warnings& warnings) {
     calibration.topology_xml = read_text(source / "topology.xml").content;
   if (file_is_there(source / "kernels.json"))
     calibration.kernels = read_kernels_json(read_text(source / "kernels.json"));
-take_speeds_from_models(platform, calibration.kernels);
+  take_speeds_from_models(platform, calibration.kernels);
   return calibration;
 }
 
 std::map<std::string, std::string> folder_files(const Calibration& calibration) {
   Platform platform = calibration.platform;
-take_speeds_from_models(platform, calibration.kernels);
-std::map<std::string, std::string> files{{"platform.xml", write_platform_xml(platform)},
+  take_speeds_from_models(platform, calibration.kernels);
+  std::map<std::string, std::string> files{
+      {"platform.xml", write_platform_xml(platform)},
       {"bandwidth.tsv", write_matrix_tsv(calibration.matrices.bandwidth_Bps, Quantity::Bandwidth)},
       {"latency.tsv", write_matrix_tsv(calibration.matrices.latency_s, Quantity::Latency)},
       {"affinity.tsv", write_affinity_tsv(calibration.affinity)}};
@@ -105,7 +107,8 @@ std::map<std::string, std::string> files{{"platform.xml", write_platform_xml(pla
 
 std::vector<std::filesystem::path> platform_files_in(const std::filesystem::path& folder) {
   std::vector<std::filesystem::path> files;
-  for (const char* name : {"platform.xml", "bandwidth.tsv", "latency.tsv", "affinity.tsv", "measurements.json", "topology.xml", "kernels.json"})
+  for (const char* name : {"platform.xml", "bandwidth.tsv", "latency.tsv", "affinity.tsv", "measurements.json",
+                           "topology.xml", "kernels.json"})
     files.push_back(folder / name);
   return files;
 }

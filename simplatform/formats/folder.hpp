@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/model/calibration.hpp"
+#include <map>
 
 /// Reading a platform folder, and the text of its files.
 namespace nodetwin {

@@ -47,7 +47,9 @@ std::vector<std::filesystem::path> platform_search_path() {
   return folders;
 }
 
-std::string folder_name(const std::filesystem::path& folder) { return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename(); }
+std::string folder_name(const std::filesystem::path& folder) {
+  return (std::filesystem::absolute(folder) / "").lexically_normal().parent_path().filename();
+}
 
 std::filesystem::path user_platforms_folder() {
   std::filesystem::path data = environment_value("XDG_DATA_HOME");

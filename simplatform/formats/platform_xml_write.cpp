@@ -1,6 +1,6 @@
+#include "simplatform/formats/cluster_xml.hpp"
 #include "simplatform/formats/platform_xml.hpp"
 #include "simplatform/model/props.hpp"
-#include "simplatform/formats/cluster_xml.hpp"
 
 #include <fmt/core.h>
 #include <pugixml.hpp>
@@ -56,8 +56,9 @@ void add_host(pugi::xml_node zone, const Host& host) {
   add_number(node, prop::memory_bandwidth, host.roofline.memory_Bps, 0.0);
   for (std::size_t type = 0; type < number_type_names.size(); ++type)
     if (const double peak = host.roofline.peak_flops.at(type); peak > 0)
-      add_prop(node, fmt::format("{}{}", prop::peak, number_type_names.at(type)), fmt::format("{:.12g}Tf", peak / 1e12));
-add_props(node, host.properties);
+      add_prop(node, fmt::format("{}{}", prop::peak, number_type_names.at(type)),
+               fmt::format("{:.12g}Tf", peak / 1e12));
+  add_props(node, host.properties);
 }
 
 void add_link(pugi::xml_node zone, const Link& link) {
@@ -70,7 +71,7 @@ void add_link(pugi::xml_node zone, const Link& link) {
   add_prop(node, prop::origin, std::string(to_string(link.origin)));
   add_number(node, prop::spread, link.spread, 0.0);
   add_prop(node, prop::owner, link.owner);
-add_prop(node, prop::opposite, link.opposite);
+  add_prop(node, prop::opposite, link.opposite);
   add_number(node, prop::duplex, link.duplex, 1.0);
   add_prop(node, prop::queue, link.copies.queue);
   add_prop(node, prop::blocks, link.copies.blocks);
@@ -97,12 +98,14 @@ void add_route(pugi::xml_node zone, const Route& route) {
 
 void add_collectives(pugi::xml_node zone, const Platform& platform) {
   if (platform.collective_launch_s)
-    add_prop(zone, fmt::format("{}launch", prop::collective), fmt::format("{:.12g}us", *platform.collective_launch_s * 1e6));
+    add_prop(zone, fmt::format("{}launch", prop::collective),
+             fmt::format("{:.12g}us", *platform.collective_launch_s * 1e6));
   for (const CollectiveSeries& series : platform.collective_factors) {
     std::string points;
     for (const auto& [bytes, factor] : series.points)
       points += fmt::format("{}{}:{}", points.empty() ? "" : " ", bytes, factor);
-    add_prop(zone, fmt::format("{}{}.{}.{}", prop::collective, to_string(series.kind), series.ranks, series.machines), points);
+    add_prop(zone, fmt::format("{}{}.{}.{}", prop::collective, to_string(series.kind), series.ranks, series.machines),
+             points);
   }
 }
 

@@ -10,6 +10,8 @@
 #include <cstdio>
 #include <cstring>
 #include <fcntl.h>
+#include <fstream>
+#include <map>
 #include <sstream>
 #include <sys/file.h>
 #include <sys/stat.h>

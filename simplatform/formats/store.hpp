@@ -3,6 +3,7 @@
 #include "simplatform/model/calibration.hpp"
 
 #include <functional>
+#include <map>
 
 namespace nodetwin {
 

@@ -2,6 +2,7 @@
 
 #include "simplatform/guest/guest_copies.hpp"
 
+#include <map>
 #include <set>
 
 namespace nodetwin {

@@ -3,6 +3,7 @@
 #include "simplatform/base/text.hpp"
 #include "simplatform/interchange/wiring.hpp"
 #include "simplatform/model/calibration.hpp"
+#include <map>
 
 namespace nodetwin {
 

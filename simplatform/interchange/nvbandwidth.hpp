@@ -2,6 +2,7 @@
 
 #include "simplatform/base/text.hpp"
 #include "simplatform/model/calibration.hpp"
+#include <map>
 
 /// The output of NVIDIA's nvbandwidth.
 namespace nodetwin {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/interchange/nvbandwidth.hpp"
+#include <map>
 
 /// What nvbandwidth's forms of output have in common.
 namespace nodetwin {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/model/platform.hpp"
+#include <map>
 
 namespace nodetwin {
 

@@ -8,6 +8,7 @@
 #include <algorithm>
 #include <cmath>
 #include <fmt/ranges.h>
+#include <map>
 #include <set>
 
 namespace nodetwin {

@@ -8,6 +8,7 @@
 #include <pugixml.hpp>
 
 #include <fmt/ranges.h>
+#include <map>
 #include <sstream>
 
 namespace nodetwin {

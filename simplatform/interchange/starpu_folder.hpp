@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/model/calibration.hpp"
+#include <map>
 
 /// StarPU's sampling folder: bus/HOST.* and codelets/VERSION/KERNEL.HOST.
 namespace nodetwin {

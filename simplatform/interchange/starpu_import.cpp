@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <cstring>
 #include <fmt/ranges.h>
+#include <map>
 #include <set>
 
 namespace nodetwin {

@@ -2,6 +2,7 @@
 
 #include "simplatform/base/text.hpp"
 #include "simplatform/model/calibration.hpp"
+#include <map>
 
 /// A machine's wiring, and the platform that it suggests.
 namespace nodetwin {

@@ -1,5 +1,6 @@
 #include "simplatform/engine/engine.hpp"
 #include "simplatform/library/state.hpp"
+#include <utility>
 
 namespace nodetwin {
 

@@ -1,5 +1,6 @@
 #include "simplatform/model/paths.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 /// The paths of a cluster beyond its first machine, each made when it is first asked for.
@@ -7,11 +8,17 @@
 
 namespace nodetwin {
 
-std::string Paths::name(NodeId node) const { return cluster_ ? fmt::format("n{}/{}", machine_of(node), local_name(node)) : nodes_[node]; }
+std::string Paths::name(NodeId node) const {
+  return cluster_ ? fmt::format("n{}/{}", machine_of(node), local_name(node)) : nodes_[node];
+}
 
-NodeId Paths::gpu(std::size_t number) const { return static_cast<NodeId>(number / gpus_.size() * nodes_.size() + gpus_[number % gpus_.size()]); }
+NodeId Paths::gpu(std::size_t number) const {
+  return static_cast<NodeId>(number / gpus_.size() * nodes_.size() + gpus_[number % gpus_.size()]);
+}
 
-std::size_t Paths::links_each() const { return links_.size() + (cluster_ ? 2 * cluster_->adapters : 0); }
+std::size_t Paths::links_each() const {
+  return links_.size() + (cluster_ ? 2 * cluster_->adapters : 0);
+}
 
 LinkId Paths::listed_link(LinkId id) const {
   const bool is_uplink = id >= machines() * links_each();
@@ -36,7 +43,8 @@ LinkId Paths::adapter_link(NodeId node, bool is_outward) const {
 }
 
 LinkId Paths::uplink(std::size_t machine, bool is_outward) const {
-  return static_cast<LinkId>(machines() * links_each() + 2 * (machine / cluster_->leaf_machines) + (is_outward ? 0 : 1));
+  return static_cast<LinkId>(machines() * links_each() + 2 * (machine / cluster_->leaf_machines) +
+                             (is_outward ? 0 : 1));
 }
 
 PathId Paths::add_far_path(Path path) const {
@@ -45,7 +53,12 @@ PathId Paths::add_far_path(Path path) const {
 }
 
 Path Paths::network_path(NodeId src, NodeId dst, std::size_t uplink_uses) const {
-  Path path{src, dst, cluster_->bandwidth_Bps, cluster_->latency_s, {adapter_link(src, true), adapter_link(dst, false)}, std::make_shared<CopyModel>()};
+  Path path{src,
+            dst,
+            cluster_->bandwidth_Bps,
+            cluster_->latency_s,
+            {adapter_link(src, true), adapter_link(dst, false)},
+            std::make_shared<CopyModel>()};
   for (std::size_t use = 0; use < uplink_uses; ++use)
     path.links.insert(path.links.end(), {uplink(machine_of(src), true), uplink(machine_of(dst), false)});
   if (uplink_uses > 0)

@@ -14,12 +14,16 @@ std::string letters_of(std::string_view name) {
 
 } // namespace
 
-
 std::optional<CollectiveKind> collective_named(std::string_view name) {
   using enum CollectiveKind;
-  constexpr auto words = std::to_array<std::pair<std::string_view, CollectiveKind>>({
-      {"allreduce", AllReduce}, {"allgather", AllGather}, {"reducescatter", ReduceScatter}, {"broadcast", Broadcast},
-      {"alltoall", AllToAll}, {"reduce", Reduce}, {"send", SendReceive}, {"recv", SendReceive}});
+  constexpr auto words = std::to_array<std::pair<std::string_view, CollectiveKind>>({{"allreduce", AllReduce},
+                                                                                     {"allgather", AllGather},
+                                                                                     {"reducescatter", ReduceScatter},
+                                                                                     {"broadcast", Broadcast},
+                                                                                     {"alltoall", AllToAll},
+                                                                                     {"reduce", Reduce},
+                                                                                     {"send", SendReceive},
+                                                                                     {"recv", SendReceive}});
   const std::string letters = letters_of(name);
   for (const auto& [word, kind] : words)
     if (letters.find(word) != std::string::npos)

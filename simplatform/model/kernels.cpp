@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
-#include <set>
 #include <map>
+#include <set>
 #include <span>
 
 namespace nodetwin {
@@ -19,7 +19,8 @@ template <class Matches>
 std::optional<Prediction> pooled_history(std::span<const KernelSample* const> samples, const Matches& matches) {
   Prediction pooled;
   double total = 0;
-  for (const KernelSample* candidate : samples) if (const KernelSample& sample = *candidate; matches(sample)) {
+  for (const KernelSample* candidate : samples)
+    if (const KernelSample& sample = *candidate; matches(sample)) {
       const double weight = std::max(1.0, static_cast<double>(sample.count));
       total += weight;
       const double part = weight / total;
@@ -33,12 +34,14 @@ std::optional<Prediction> pooled_history(std::span<const KernelSample* const> sa
 }
 
 /// The samples must be sorted by that member.
-template <class Value> std::span<const KernelSample* const> samples_with(const std::vector<const KernelSample*>& samples, Value KernelSample::*member, const Value& value) {
+template <class Value>
+std::span<const KernelSample* const> samples_with(const std::vector<const KernelSample*>& samples,
+                                                  Value KernelSample::*member, const Value& value) {
   return {std::ranges::lower_bound(samples, value, {}, member), std::ranges::upper_bound(samples, value, {}, member)};
 }
 
 std::optional<Prediction> regression_at(const KernelModel& model, std::uint64_t bytes) {
-for (const std::optional<PowerLaw>& law : {model.power_offset, model.power})
+  for (const std::optional<PowerLaw>& law : {model.power_offset, model.power})
     if (law) {
       const double seconds = law->a * std::pow(static_cast<double>(bytes), law->b) + law->c;
       if (std::isfinite(seconds) && seconds >= 0)
@@ -112,7 +115,8 @@ Predictor::Predictor(const KernelModels& kernels) {
   }
 }
 
-std::optional<Prediction> Predictor::predict_from(const Indexed& indexed, std::uint64_t bytes, std::optional<std::uint32_t> footprint) {
+std::optional<Prediction> Predictor::predict_from(const Indexed& indexed, std::uint64_t bytes,
+                                                  std::optional<std::uint32_t> footprint) {
   const auto any = [](const KernelSample& /*sample*/) { return true; };
   if (footprint) {
     const auto same_shape = samples_with(indexed.by_footprint, &KernelSample::footprint, footprint);
@@ -127,7 +131,8 @@ std::optional<Prediction> Predictor::predict_from(const Indexed& indexed, std::u
   return regression_at(*indexed.model, bytes);
 }
 
-std::optional<Prediction> Predictor::predict(std::string_view kernel, const std::string& host, std::uint64_t bytes, std::optional<std::uint32_t> footprint) const {
+std::optional<Prediction> Predictor::predict(std::string_view kernel, const std::string& host, std::uint64_t bytes,
+                                             std::optional<std::uint32_t> footprint) const {
   const auto models = by_kernel_.find(kernel);
   if (models == by_kernel_.end())
     return std::nullopt;
@@ -142,7 +147,9 @@ std::optional<Prediction> Predictor::predict(std::string_view kernel, const std:
 
 bool Predictor::is_imported(std::string_view kernel) const {
   const auto models = by_kernel_.find(kernel);
-  return models != by_kernel_.end() && std::ranges::any_of(models->second, [](const Indexed& indexed) { return indexed.model->origin == Origin::Imported; });
+  return models != by_kernel_.end() && std::ranges::any_of(models->second, [](const Indexed& indexed) {
+           return indexed.model->origin == Origin::Imported;
+         });
 }
 
 std::optional<std::uint32_t> to_footprint(std::string_view hexadecimal) {

@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/model/platform.hpp"
+#include <map>
 
 /// Task duration models: the content of kernels.json.
 namespace nodetwin {
@@ -62,7 +63,7 @@ struct Prediction {
   double first_call_s = 0;
   double flops = 0;
   bool extrapolated = false; ///< From a regression, outside the sizes that it was fitted on.
-bool is_estimate = false; ///< From a data sheet.
+  bool is_estimate = false;  ///< From a data sheet.
 };
 
 /// Looks durations up in models, which must outlive it.
@@ -71,7 +72,8 @@ public:
   explicit Predictor(const KernelModels& kernels);
 
   /// A kernel's duration on one host: from the history by footprint, then by size, else from a regression.
-  std::optional<Prediction> predict(std::string_view kernel, const std::string& host, std::uint64_t bytes, std::optional<std::uint32_t> footprint = std::nullopt) const;
+  std::optional<Prediction> predict(std::string_view kernel, const std::string& host, std::uint64_t bytes,
+                                    std::optional<std::uint32_t> footprint = std::nullopt) const;
   bool is_imported(std::string_view kernel) const;
 
 private:
@@ -82,7 +84,8 @@ private:
     Samples by_footprint;
   };
 
-  static std::optional<Prediction> predict_from(const Indexed& indexed, std::uint64_t bytes, std::optional<std::uint32_t> footprint);
+  static std::optional<Prediction> predict_from(const Indexed& indexed, std::uint64_t bytes,
+                                                std::optional<std::uint32_t> footprint);
 
   std::map<std::string_view, std::vector<Indexed>> by_kernel_;
 };

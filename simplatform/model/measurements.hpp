@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/model/platform.hpp"
+#include <map>
 
 /// What was observed on a machine: the content of measurements.json, and the fit's only input.
 namespace nodetwin {

@@ -16,7 +16,6 @@ void narrow_owners(std::unordered_map<std::string, Owners>& owners, const std::s
 
 } // namespace
 
-
 Ownership::Ownership(const Platform& platform) {
   std::unordered_map<std::string_view, std::string_view> gpu_of;
   for (const Host& host : platform.hosts)

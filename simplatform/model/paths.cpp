@@ -8,6 +8,7 @@
 #include <deque>
 #include <fmt/ranges.h>
 #include <limits>
+#include <map>
 #include <unordered_map>
 
 namespace nodetwin {
@@ -86,8 +87,11 @@ double Path::seconds(std::uint64_t bytes, MemoryKind memory) const {
   return (1 - part) * scaled(below.bytes, below.factor) + part * scaled(above->bytes, above->factor);
 }
 
-Paths::Paths(const Platform& platform) : nodes_(platform.memory_nodes()), hops_(nodes_.size() * nodes_.size()), cluster_(platform.cluster) { number_nodes(platform);
-for (const Host* gpu : platform.gpus()) gpus_.push_back(node(gpu->name));
+Paths::Paths(const Platform& platform)
+    : nodes_(platform.memory_nodes()), hops_(nodes_.size() * nodes_.size()), cluster_(platform.cluster) {
+  number_nodes(platform);
+  for (const Host* gpu : platform.gpus())
+    gpus_.push_back(node(gpu->name));
   const std::map<std::pair<NodeId, NodeId>, NodeId> named_stages = resolve_routes(platform);
   for (NodeId src = 0; src < nodes_.size(); ++src)
     for (NodeId dst = 0; dst < nodes_.size(); ++dst) {
@@ -169,7 +173,8 @@ NodeId Paths::node(std::string_view name) const {
   const HostId id = parse_host_id(trim(name));
   const auto found = ids_.find(host_name(id.kind, id.index));
   if (found == ids_.end() || id.machine.value_or(0) >= machines())
-    throw InputError(fmt::format("this platform has no memory node {}; it has {}{}", quote(name), fmt::join(nodes_, ", "),
+    throw InputError(fmt::format("this platform has no memory node {}; it has {}{}", quote(name),
+                                 fmt::join(nodes_, ", "),
                                  cluster_ ? fmt::format(" on each of n0/ to n{}/", machines() - 1) : ""));
   return static_cast<NodeId>(found->second + id.machine.value_or(0) * nodes_.size());
 }

@@ -2,11 +2,12 @@
 
 #include "simplatform/model/platform.hpp"
 
+#include <deque>
+#include <map>
 #include <memory>
 #include <optional>
 #include <span>
 #include <unordered_map>
-#include <deque>
 
 namespace nodetwin {
 
@@ -49,7 +50,7 @@ public:
 
   /// As Platform::memory_nodes(): node 0 is "RAM".
   const std::vector<std::string>& nodes() const { return nodes_; }
-/// In a cluster those are the first machine's, and each further machine's follow them.
+  /// In a cluster those are the first machine's, and each further machine's follow them.
   const std::optional<Cluster>& cluster() const { return cluster_; }
   std::size_t machines() const { return cluster_ ? cluster_->machines : 1; }
   std::size_t machine_of(NodeId node) const { return node / nodes_.size(); }
@@ -66,7 +67,9 @@ public:
   HostKind kind(NodeId node) const { return kinds_[local_of(node)]; }
 
   /// The RAM node that a device is beside; a RAM node itself.
-  NodeId nearest_ram(NodeId node) const { return static_cast<NodeId>(node - local_of(node) + nearest_ram_[local_of(node)]); }
+  NodeId nearest_ram(NodeId node) const {
+    return static_cast<NodeId>(node - local_of(node) + nearest_ram_[local_of(node)]);
+  }
 
   /// Every route of the first machine that is not staged.
   const std::vector<Path>& all() const { return paths_; }
@@ -80,7 +83,9 @@ public:
   PathId folded_path(NodeId src, NodeId dst, std::size_t uplink_uses) const;
   /// The paths that a copy follows in turn: one, more if it is staged through RAM, or none if nothing joins the two
   /// nodes.
-  std::span<const PathId> hops(NodeId src, NodeId dst) const { return std::max(src, dst) < nodes_.size() ? hops_[src * nodes_.size() + dst] : far_hops(src, dst); }
+  std::span<const PathId> hops(NodeId src, NodeId dst) const {
+    return std::max(src, dst) < nodes_.size() ? hops_[src * nodes_.size() + dst] : far_hops(src, dst);
+  }
   /// The predicted time of a copy that meets no other. Throws an InputError if nothing joins the two nodes.
   double seconds(NodeId src, NodeId dst, std::uint64_t bytes, MemoryKind memory = MemoryKind::Pinned) const;
   /// Throws that InputError.

@@ -45,7 +45,9 @@ HostId parse_host_id(std::string_view name) {
   return {};
 }
 
-HostKind host_kind(std::string_view name) { return parse_host_id(name).kind; }
+HostKind host_kind(std::string_view name) {
+  return parse_host_id(name).kind;
+}
 
 std::string host_name(HostKind kind, std::size_t number) {
   return kind == HostKind::Ram && number == 0 ? "RAM" : fmt::format("{}{}", to_string(kind), number);

@@ -2,8 +2,8 @@
 
 #include "simplatform/base/error.hpp"
 #include "simplatform/model/call_costs.hpp"
-#include "simplatform/model/roofline.hpp"
 #include "simplatform/model/collective.hpp"
+#include "simplatform/model/roofline.hpp"
 
 #include <array>
 #include <cstdint>
@@ -25,8 +25,11 @@ enum class HostKind : std::uint8_t { Ram, Cpu, Cuda, OpenCL, Other };
 enum class MemoryKind : std::uint8_t { Pinned, Pageable, WriteCombined, WarmPageable };
 enum class Origin : std::uint8_t { Measured, Imported, Estimated };
 
-inline constexpr std::array<MemoryKind, 4> memory_kinds{MemoryKind::Pinned, MemoryKind::Pageable, MemoryKind::WriteCombined, MemoryKind::WarmPageable};
-constexpr bool is_pageable(MemoryKind kind) { return kind == MemoryKind::Pageable || kind == MemoryKind::WarmPageable; }
+inline constexpr std::array<MemoryKind, 4> memory_kinds{MemoryKind::Pinned, MemoryKind::Pageable,
+                                                        MemoryKind::WriteCombined, MemoryKind::WarmPageable};
+constexpr bool is_pageable(MemoryKind kind) {
+  return kind == MemoryKind::Pageable || kind == MemoryKind::WarmPageable;
+}
 
 /// What a host's name says. "n3/CUDA1" is CUDA device 1 of a cluster's machine 3.
 struct HostId {
@@ -62,16 +65,16 @@ inline constexpr double placeholder_flops = 2e9;
 
 struct Host {
   std::string name{};
- HostId id = parse_host_id(name);
- double speed_flops = placeholder_flops;       ///< Only times tasks that are given in flop.
-bool has_given_speed = false; ///< A setting gave speed_flops, which then overrules any estimate.
-  std::uint64_t memory_bytes = 0; ///< 0 if unknown, which simulates as unlimited.
+  HostId id = parse_host_id(name);
+  double speed_flops = placeholder_flops; ///< Only times tasks that are given in flop.
+  bool has_given_speed = false;           ///< A setting gave speed_flops, which then overrules any estimate.
+  std::uint64_t memory_bytes = 0;         ///< 0 if unknown, which simulates as unlimited.
   std::string model{};
   std::string near{};      ///< The RAM node of a core, or the one nearest to a device. Empty means "RAM".
   std::string same_as{};   ///< Set on an OpenCL host that is a CUDA host's GPU, seen a second time.
   bool integrated = false; ///< A device whose memory is a part of RAM. memory_bytes is how much of it it may take.
   CallCosts calls{};       ///< Of a device.
-Roofline roofline{};
+  Roofline roofline{};
   Properties properties{};
   Location where{};
 
@@ -117,7 +120,7 @@ struct Link {
   std::string opposite{}; ///< While that link carries bytes, this one has `duplex` times its bandwidth.
   double duplex = 1;
   CopyModel copies{};
- std::string owner{}; ///< The GPU that it serves, or "none". Empty leaves that to its routes: see Ownership.
+  std::string owner{}; ///< The GPU that it serves, or "none". Empty leaves that to its routes: see Ownership.
   Properties properties{};
   Location where{};
 };
@@ -133,14 +136,16 @@ struct Route {
 /// Many machines like the platform's one, on a star or a two-level fat tree.
 struct Cluster {
   std::size_t machines = 1;
-  std::size_t adapters = 1; ///< Of each machine.
-  double bandwidth_Bps = 0; ///< Of an adapter, each way.
-  double latency_s = 0; ///< From one machine to another.
+  std::size_t adapters = 1;      ///< Of each machine.
+  double bandwidth_Bps = 0;      ///< Of an adapter, each way.
+  double latency_s = 0;          ///< From one machine to another.
   std::size_t leaf_machines = 0; ///< Those under one leaf switch; 0 for a star.
   double oversubscription = 1;
 
   double uplink_Bps() const { return bandwidth_Bps * static_cast<double>(leaf_machines * adapters) / oversubscription; }
-  bool share_a_leaf(std::size_t one, std::size_t other) const { return leaf_machines == 0 || one / leaf_machines == other / leaf_machines; }
+  bool share_a_leaf(std::size_t one, std::size_t other) const {
+    return leaf_machines == 0 || one / leaf_machines == other / leaf_machines;
+  }
   bool operator==(const Cluster& other) const = default;
 };
 
@@ -150,10 +155,10 @@ struct Platform {
   std::vector<Host> hosts{};
   std::vector<Link> links{};
   std::vector<Route> routes{};
-Properties properties{};
-std::optional<Cluster> cluster{};
-std::vector<CollectiveSeries> collective_factors{}; ///< Measured times over estimated ones.
-std::optional<double> collective_launch_s{};
+  Properties properties{};
+  std::optional<Cluster> cluster{};
+  std::vector<CollectiveSeries> collective_factors{}; ///< Measured times over estimated ones.
+  std::optional<double> collective_launch_s{};
 
   /// Linear searches that give null for an unknown name. Host names match in any usual spelling.
   const Host* find_host(std::string_view host) const;
@@ -166,8 +171,8 @@ std::optional<double> collective_launch_s{};
   std::vector<const Host*> hosts_of(HostKind kind) const;
   /// RAM nodes, then CUDA devices, then OpenCL devices, each by number.
   std::vector<std::string> memory_nodes() const;
-/// CUDA devices, then the OpenCL devices that are not one of them seen again.
-std::vector<const Host*> gpus() const;
+  /// CUDA devices, then the OpenCL devices that are not one of them seen again.
+  std::vector<const Host*> gpus() const;
 };
 
 /// Throws an InputError, at the element's location, for whatever SimGrid would abort on or silently get wrong:

@@ -1,10 +1,10 @@
 #pragma once
 
+#include "simplatform/base/error.hpp"
 #include <array>
 #include <cstdint>
 #include <optional>
 #include <string_view>
-#include "simplatform/base/error.hpp"
 
 namespace nodetwin {
 
@@ -33,7 +33,8 @@ double sustained_flops(const Roofline& roofline, NumberType type);
 /// The time of a kernel that nobody has measured; nothing without a roofline for its type.
 std::optional<double> estimate_seconds(const Roofline& roofline, const KernelWork& work);
 
-inline constexpr std::string_view roofline_error_text = "on an H100 and an H200 gemm and Cholesky on large tiles were within 4%, and other GPUs have not been checked";
+inline constexpr std::string_view roofline_error_text =
+    "on an H100 and an H200 gemm and Cholesky on large tiles were within 4%, and other GPUs have not been checked";
 
 /// Also takes "double", "float" and "half".
 NumberType parse_number_type(std::string_view text, const Location& where);

@@ -43,8 +43,9 @@ void require_valid_hosts(const Platform& platform, const NameSet& hosts) {
       fail(fmt::format("past the limit of {} workers", limits::workers));
     if (is_memory_node(kind) && ++nodes > limits::memory_nodes)
       fail(fmt::format("past the limit of {} memory nodes", limits::memory_nodes));
-    if (host.id.machine) fail("a platform lists the hosts of one machine; make a cluster of it with 'nodetwin compose --nodes'");
-if (host.name != canonical_host_name(host.name))
+    if (host.id.machine)
+      fail("a platform lists the hosts of one machine; make a cluster of it with 'nodetwin compose --nodes'");
+    if (host.name != canonical_host_name(host.name))
       fail("write its name as " + canonical_host_name(host.name));
     if (!is_within(host.speed_flops, 1e-6, 1e30))
       fail("its speed must be between 1e-6 and 1e30 flop/s");
@@ -93,10 +94,14 @@ void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& l
 }
 
 void require_valid_cluster(const Platform& platform, const Cluster& cluster) {
-  const auto fail = [&](const std::string& cause) { throw InputError({platform.hosts.front().where.file}, "the cluster: " + cause); };
+  const auto fail = [&](const std::string& cause) {
+    throw InputError({platform.hosts.front().where.file}, "the cluster: " + cause);
+  };
   const std::size_t gpus = std::max<std::size_t>(platform.gpus().size(), 1);
-  if (cluster.machines < 2 || cluster.machines > limits::cluster_gpus / gpus || cluster.machines * platform.memory_nodes().size() > UINT16_MAX)
-    fail(fmt::format("it needs two machines or more, and is past the limit with more than {} GPUs or {} memory nodes", limits::cluster_gpus, UINT16_MAX));
+  if (cluster.machines < 2 || cluster.machines > limits::cluster_gpus / gpus ||
+      cluster.machines * platform.memory_nodes().size() > UINT16_MAX)
+    fail(fmt::format("it needs two machines or more, and is past the limit with more than {} GPUs or {} memory nodes",
+                     limits::cluster_gpus, UINT16_MAX));
   if (cluster.adapters < 1 || cluster.adapters > limits::memory_nodes || cluster.leaf_machines > limits::cluster_gpus)
     fail("a machine has 1 to 256 adapters, and a leaf at most 32768 machines");
   if (!is_within(cluster.bandwidth_Bps, 1, 1e18) || !is_within(cluster.latency_s, 0, 1e6))
@@ -114,8 +119,9 @@ void require_valid(const Platform& platform) {
   for (const Link& link : platform.links)
     require_valid_link(link, hosts, links);
 
-  if (platform.cluster) require_valid_cluster(platform, *platform.cluster);
-std::set<std::pair<std::string_view, std::string_view>> joined;
+  if (platform.cluster)
+    require_valid_cluster(platform, *platform.cluster);
+  std::set<std::pair<std::string_view, std::string_view>> joined;
   for (const Route& route : platform.routes) {
     const auto fail = [&](const std::string& cause) {
       throw InputError(route.where, fmt::format("route from {} to {}: {}", quote(route.src), quote(route.dst), cause));

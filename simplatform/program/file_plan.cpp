@@ -27,7 +27,6 @@ bool is_same_file(const fs::path& one, const fs::path& other) {
 
 } // namespace
 
-
 void FilePlan::reads(const std::vector<fs::path>& files) {
   for (const fs::path& file : files)
     if (!file.empty())
@@ -71,7 +70,8 @@ void FilePlan::require_safe() const {
       continue;
     for (const fs::path& other : used)
       if (is_same_file(output.file, other))
-        throw InputError({output.flag}, fmt::format("this command already uses {}; give another name", quote(output.file.string())));
+        throw InputError({output.flag},
+                         fmt::format("this command already uses {}; give another name", quote(output.file.string())));
     require_writable(output);
     used.push_back(output.file);
   }

@@ -16,7 +16,8 @@ public:
     arguments.positional("A", first_, "A memory node, such as RAM");
     arguments.positional("B", second_, "Another, such as CUDA0");
     arguments.option("--size", "SIZE", bytes_, parse_bytes, "The buffer's size (default: 1)");
-    arguments.option("--iterations", "N", iterations_, count_between(1, most_iterations), "The number of round trips (default: 1000)");
+    arguments.option("--iterations", "N", iterations_, count_between(1, most_iterations),
+                     "The number of round trips (default: 1000)");
     arguments.json_flag(json_);
   }
 
@@ -30,7 +31,7 @@ public:
 
   std::uint64_t iterations() const { return iterations_; }
 
-void print(double total_s) const {
+  void print(double total_s) const {
     const Copy copy = there();
     const double mean_s = total_s / static_cast<double>(iterations());
     if (json_)
@@ -51,7 +52,7 @@ private:
   std::string first_;
   std::string second_;
   std::uint64_t bytes_ = 1;
-std::uint64_t iterations_ = 1000;
+  std::uint64_t iterations_ = 1000;
   bool json_ = false;
 };
 

@@ -5,6 +5,7 @@
 #include "simplatform/model/props.hpp"
 #include "simplatform/sheets/layout.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace nodetwin {

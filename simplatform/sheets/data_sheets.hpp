@@ -10,16 +10,16 @@ inline constexpr std::array<std::string_view, 4> fabric_names{"none", "pairs", "
 
 /// A GPU's nominal figures. Rates are one way.
 struct DataSheet {
-  std::string id{};                     ///< Such as h100-sxm.
+  std::string id{}; ///< Such as h100-sxm.
   std::string name{};
-  std::vector<std::string> patterns{};  ///< Of the names that drivers give it.
-  int generation = 0;                   ///< NVIDIA's compute capability, without its minor number.
+  std::vector<std::string> patterns{}; ///< Of the names that drivers give it.
+  int generation = 0;                  ///< NVIDIA's compute capability, without its minor number.
   std::uint64_t memory_bytes = 0;
   double multiprocessors = 0;
   Roofline roofline{};
   double host_link_Bps = 0;
-  Fabric fabric = Fabric::None;         ///< The one that it usually comes with.
-  double fabric_Bps = 0;                ///< All its peer links together.
+  Fabric fabric = Fabric::None; ///< The one that it usually comes with.
+  double fabric_Bps = 0;        ///< All its peer links together.
   bool has_pcie_peers = true;
 };
 

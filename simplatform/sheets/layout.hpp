@@ -1,6 +1,7 @@
 #pragma once
 
 #include "simplatform/sheets/data_sheets.hpp"
+#include <map>
 
 namespace nodetwin {
 

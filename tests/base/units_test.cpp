@@ -1,5 +1,6 @@
 #include "tests/support/support.hpp"
 
+#include <cmath>
 #include <fmt/core.h>
 #include <random>
 

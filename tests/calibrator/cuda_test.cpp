@@ -1,6 +1,7 @@
 #include "tests/calibrator/calibrated.hpp"
 
 #include <fmt/core.h>
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

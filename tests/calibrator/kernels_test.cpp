@@ -3,6 +3,7 @@
 #include "calibrator/measure/session.hpp"
 #include "tests/calibrator/double.hpp"
 #include "tests/support/support.hpp"
+#include <algorithm>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

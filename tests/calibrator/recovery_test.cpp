@@ -3,6 +3,7 @@
 #include "tests/calibrator/double.hpp"
 #include "tests/support/support.hpp"
 
+#include <algorithm>
 #include <fmt/core.h>
 
 using namespace nodetwin;

@@ -1,6 +1,7 @@
 #include "simplatform/formats/folder.hpp"
 #include "simplatform/model/paths.hpp"
 #include "tests/support/samples.hpp"
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

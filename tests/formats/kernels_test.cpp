@@ -1,5 +1,6 @@
 #include "simplatform/formats/kernels_json.hpp"
 #include "tests/support/samples.hpp"
+#include <cmath>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -28,6 +28,7 @@
 #include "simplatform/sheets/compose.hpp"
 #include "simplatform/sheets/data_sheets.hpp"
 
+#include <map>
 #include <regex>
 #include <sqlite3.h>
 #include <sstream>

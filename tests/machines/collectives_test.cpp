@@ -1,6 +1,7 @@
 #include "replay/run/collective_runner.hpp"
 #include "simplatform/sheets/compose.hpp"
 #include "tests/machines/machines.hpp"
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

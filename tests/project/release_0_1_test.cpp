@@ -1,6 +1,8 @@
 /// What release 0.1 promised. Its stored platform and baseline are opened by formats.folder and study.gate, and
 /// library.install builds against its headers and its find_package() version.
 #include "tests/support/round_case.hpp"
+#include <algorithm>
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -1,4 +1,5 @@
 #include "tests/replay/harness.hpp"
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

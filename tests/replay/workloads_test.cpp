@@ -3,6 +3,7 @@
 #include "tests/replay/harness.hpp"
 
 #include <algorithm>
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -1,5 +1,6 @@
 #include "tests/report/awkward_names.hpp"
 #include "tests/support/round_case.hpp"
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -1,6 +1,8 @@
 #include "simplatform/engine/engine.hpp"
 #include "simplatform/simgrid/known_versions.hpp"
 #include "tests/support/samples.hpp"
+#include <algorithm>
+#include <cmath>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

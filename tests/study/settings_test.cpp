@@ -3,6 +3,7 @@
 #include "tests/support/round_case.hpp"
 
 #include <fmt/core.h>
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

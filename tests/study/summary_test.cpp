@@ -1,4 +1,5 @@
 #include "tests/support/round_case.hpp"
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

@@ -1,4 +1,5 @@
 #include "tests/study/sweep_case.hpp"
+#include <map>
 
 using namespace nodetwin;
 using namespace nodetwin::testing;

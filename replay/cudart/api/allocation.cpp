@@ -14,7 +14,8 @@ std::size_t pitch_for(std::size_t width) {
 /// The allocation that starts there.
 Allocation allocated_at(Api& call, const void* address, bool on_device) {
   const Allocation* allocation = call.state.memory.find(address);
-  Api::require(allocation != nullptr && allocation->start == address && allocation->is_on_device() == on_device && allocation->space != Space::Registered);
+  Api::require(allocation != nullptr && allocation->start == address && allocation->is_on_device() == on_device &&
+               allocation->space != Space::Registered);
   return *allocation;
 }
 
@@ -31,25 +32,38 @@ cudaError_t free_memory(void* address, bool on_device) {
 
 void require_no_capture(Api& call, cudaStream_t stream) {
   if (call.stream(stream).capture != nullptr)
-    call.link.refuse("the program allocates or frees memory inside a captured graph, which the stand-in runtime does not support");
+    call.link.refuse(
+        "the program allocates or frees memory inside a captured graph, which the stand-in runtime does not support");
 }
 
 } // namespace
 
 extern "C" {
 
-cudaError_t cudaMalloc(void** devPtr, std::size_t size) { return api([&](Api& call) { out(devPtr) = call.allocate(size, Space::Device); }); }
-cudaError_t cudaMallocHost(void** ptr, std::size_t size) { return cudaHostAlloc(ptr, size, cudaHostAllocDefault); }
-cudaError_t cudaFree(void* devPtr) { return free_memory(devPtr, true); }
-cudaError_t cudaFreeHost(void* ptr) { return free_memory(ptr, false); }
+cudaError_t cudaMalloc(void** devPtr, std::size_t size) {
+  return api([&](Api& call) { out(devPtr) = call.allocate(size, Space::Device); });
+}
+cudaError_t cudaMallocHost(void** ptr, std::size_t size) {
+  return cudaHostAlloc(ptr, size, cudaHostAllocDefault);
+}
+cudaError_t cudaFree(void* devPtr) {
+  return free_memory(devPtr, true);
+}
+cudaError_t cudaFreeHost(void* ptr) {
+  return free_memory(ptr, false);
+}
 
 cudaError_t cudaHostAlloc(void** pHost, std::size_t size, unsigned flags) {
-  return api([&](Api& call) { out(pHost) = call.allocate(size, (flags & cudaHostAllocWriteCombined) != 0 ? Space::WriteCombined : Space::Pinned, flags); });
+  return api([&](Api& call) {
+    out(pHost) =
+        call.allocate(size, (flags & cudaHostAllocWriteCombined) != 0 ? Space::WriteCombined : Space::Pinned, flags);
+  });
 }
 
 cudaError_t cudaMallocManaged(void** devPtr, std::size_t size, unsigned flags) {
   return api([&](Api& call) {
-    call.link.warn_once("the program uses managed memory, whose page faults are not simulated: only its prefetches take time");
+    call.link.warn_once(
+        "the program uses managed memory, whose page faults are not simulated: only its prefetches take time");
     out(devPtr) = call.allocate(size, Space::Managed, flags);
   });
 }
@@ -61,7 +75,8 @@ cudaError_t cudaMallocPitch(void** devPtr, std::size_t* pitch, std::size_t width
 cudaError_t cudaMalloc3D(cudaPitchedPtr* pitchedDevPtr, cudaExtent extent) {
   return api([&](Api& call) {
     const std::size_t pitch = pitch_for(extent.width);
-    out(pitchedDevPtr) = {call.allocate(pitch * extent.height * extent.depth, Space::Device), pitch, extent.width, extent.height};
+    out(pitchedDevPtr) = {call.allocate(pitch * extent.height * extent.depth, Space::Device), pitch, extent.width,
+                          extent.height};
   });
 }
 
@@ -94,7 +109,8 @@ cudaError_t cudaHostRegister(void* ptr, std::size_t size, unsigned flags) {
 cudaError_t cudaHostUnregister(void* ptr) {
   return api([&](Api& call) {
     const Allocation* allocation = call.state.memory.find(ptr);
-    Api::require(allocation != nullptr && allocation->space == Space::Registered && allocation->start == ptr, cudaErrorHostMemoryNotRegistered);
+    Api::require(allocation != nullptr && allocation->space == Space::Registered && allocation->start == ptr,
+                 cudaErrorHostMemoryNotRegistered);
     call.release(*allocation);
   });
 }
@@ -106,7 +122,9 @@ cudaError_t cudaHostGetDevicePointer(void** pDevice, void* pHost, unsigned flags
   });
 }
 
-cudaError_t cudaHostGetFlags(unsigned* pFlags, void* pHost) { return api([&](Api& call) { out(pFlags) = out(call.state.memory.find(pHost)).flags; }); }
+cudaError_t cudaHostGetFlags(unsigned* pFlags, void* pHost) {
+  return api([&](Api& call) { out(pFlags) = out(call.state.memory.find(pHost)).flags; });
+}
 
 cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
   return api([&](Api& call) {
@@ -118,17 +136,21 @@ cudaError_t cudaMemGetInfo(std::size_t* free, std::size_t* total) {
 /// It writes only the members that CUDA 12 has too.
 cudaError_t cudaPointerGetAttributes(cudaPointerAttributes* attributes, const void* ptr) {
   return api([&](Api& call) {
-    constexpr std::array<cudaMemoryType, 5> types{cudaMemoryTypeDevice, cudaMemoryTypeManaged, cudaMemoryTypeHost, cudaMemoryTypeHost, cudaMemoryTypeHost};
+    constexpr std::array<cudaMemoryType, 5> types{cudaMemoryTypeDevice, cudaMemoryTypeManaged, cudaMemoryTypeHost,
+                                                  cudaMemoryTypeHost, cudaMemoryTypeHost};
     const Allocation* allocation = call.state.memory.find(ptr);
     void* address = const_cast<void*>(ptr);
-    out(attributes).type = allocation == nullptr ? cudaMemoryTypeUnregistered : types.at(static_cast<std::size_t>(allocation->space));
+    out(attributes).type =
+        allocation == nullptr ? cudaMemoryTypeUnregistered : types.at(static_cast<std::size_t>(allocation->space));
     attributes->device = allocation == nullptr ? cudaInvalidDeviceId : allocation->device;
     attributes->devicePointer = allocation == nullptr ? nullptr : address;
     attributes->hostPointer = attributes->type == cudaMemoryTypeDevice ? nullptr : address;
   });
 }
 
-cudaError_t cudaGetSymbolAddress(void** devPtr, const void* symbol) { return api([&](Api& call) { out(devPtr) = call.address_of(symbol, 0, 0); }); }
+cudaError_t cudaGetSymbolAddress(void** devPtr, const void* symbol) {
+  return api([&](Api& call) { out(devPtr) = call.address_of(symbol, 0, 0); });
+}
 
 cudaError_t cudaGetSymbolSize(std::size_t* size, const void* symbol) {
   return api([&](Api& call) {
@@ -138,11 +160,16 @@ cudaError_t cudaGetSymbolSize(std::size_t* size, const void* symbol) {
 }
 
 #if CUDART_VERSION >= 13000
-cudaError_t cudaMemPrefetchAsync(const void* devPtr, std::size_t count, cudaMemLocation location, unsigned /*flags*/, cudaStream_t stream) {
-  return api([&](Api& call) { prefetch(call, devPtr, count, location.type == cudaMemLocationTypeDevice ? location.id : cudaCpuDeviceId, named(stream)); });
+cudaError_t cudaMemPrefetchAsync(const void* devPtr, std::size_t count, cudaMemLocation location, unsigned /*flags*/,
+                                 cudaStream_t stream) {
+  return api([&](Api& call) {
+    prefetch(call, devPtr, count, location.type == cudaMemLocationTypeDevice ? location.id : cudaCpuDeviceId,
+             named(stream));
+  });
 }
 
-cudaError_t cudaMemAdvise(const void* devPtr, std::size_t /*count*/, cudaMemoryAdvise /*advice*/, cudaMemLocation /*location*/) {
+cudaError_t cudaMemAdvise(const void* devPtr, std::size_t /*count*/, cudaMemoryAdvise /*advice*/,
+                          cudaMemLocation /*location*/) {
   return api([&](Api& call) { out(call.state.memory.find(devPtr)); });
 }
 #endif

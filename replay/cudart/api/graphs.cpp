@@ -8,22 +8,30 @@ namespace {
 
 using Nodes = std::vector<CUgraphNode_st*>;
 
-Operation kernel_node(Api& call, const cudaKernelNodeParams* kernel) { return call.launch(out(kernel).func, kernel->gridDim, kernel->blockDim, kernel->sharedMemBytes); }
+Operation kernel_node(Api& call, const cudaKernelNodeParams* kernel) {
+  return call.launch(out(kernel).func, kernel->gridDim, kernel->blockDim, kernel->sharedMemBytes);
+}
 
 Operation memset_node(Api& call, const cudaMemsetParams* memset) {
   const unsigned bytes = out(memset).elementSize;
   Api::require(bytes == 1 || bytes == 2 || bytes == 4);
-  return call.fill(at(memset->dst, memset->pitch), static_cast<int>(memset->value), bytes, {memset->width * bytes, memset->height});
+  return call.fill(at(memset->dst, memset->pitch), static_cast<int>(memset->value), bytes,
+                   {memset->width * bytes, memset->height});
 }
 
-Operation host_node(const cudaHostNodeParams* host) { return {{.verb = Verb::Gate}, [function = out(host)] { function.fn(function.userData); }}; }
+Operation host_node(const cudaHostNodeParams* host) {
+  return {{.verb = Verb::Gate}, [function = out(host)] { function.fn(function.userData); }};
+}
 
-template <class Make> cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, std::size_t count, const Make& make) {
+template <class Make>
+cudaError_t add_node(cudaGraphNode_t* node, cudaGraph_t graph, const cudaGraphNode_t* after, std::size_t count,
+                     const Make& make) {
   return api([&](Api& call) { out(node) = out(graph).add(make(call), {after, after + count}); });
 }
 
 /// A node of an instantiated graph is named by the node that it was made from.
-template <class Make> cudaError_t set_node(cudaGraphExec_t instance, cudaGraphNode_t node, const Make& make) {
+template <class Make>
+cudaError_t set_node(cudaGraphExec_t instance, cudaGraphNode_t node, const Make& make) {
   return api([&](Api& call) {
     Api::require(out(node).index < out(instance).graph.nodes.size());
     instance->graph.nodes[node->index]->operation = make(call);
@@ -85,7 +93,10 @@ cudaError_t cudaStreamEndCapture(cudaStream_t stream, cudaGraph_t* pGraph) {
 }
 
 cudaError_t cudaStreamIsCapturing(cudaStream_t stream, cudaStreamCaptureStatus* pCaptureStatus) {
-  return api([&](Api& call) { out(pCaptureStatus) = call.stream(named(stream)).capture != nullptr ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone; });
+  return api([&](Api& call) {
+    out(pCaptureStatus) =
+        call.stream(named(stream)).capture != nullptr ? cudaStreamCaptureStatusActive : cudaStreamCaptureStatusNone;
+  });
 }
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
@@ -93,8 +104,12 @@ cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
   return api([&](Api&) { std::swap(out(mode), own); });
 }
 
-cudaError_t cudaGraphCreate(cudaGraph_t* pGraph, unsigned /*flags*/) { return api([&](Api&) { out(pGraph) = new CUgraph_st; }); }
-cudaError_t cudaGraphDestroy(cudaGraph_t graph) { return api([&](Api&) { delete &out(graph); }); }
+cudaError_t cudaGraphCreate(cudaGraph_t* pGraph, unsigned /*flags*/) {
+  return api([&](Api&) { out(pGraph) = new CUgraph_st; });
+}
+cudaError_t cudaGraphDestroy(cudaGraph_t graph) {
+  return api([&](Api&) { delete &out(graph); });
+}
 
 cudaError_t cudaGraphClone(cudaGraph_t* pGraphClone, cudaGraph_t originalGraph) {
   return api([&](Api&) { (out(pGraphClone) = new CUgraph_st)->add_graph(out(originalGraph), {}); });
@@ -109,31 +124,44 @@ cudaError_t cudaGraphGetNodes(cudaGraph_t graph, cudaGraphNode_t* nodes, std::si
   });
 }
 
-cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies, const cudaKernelNodeParams* pNodeParams) {
-  return add_node(pGraphNode, graph, pDependencies, numDependencies, [&](Api& call) { return kernel_node(call, pNodeParams); });
+cudaError_t cudaGraphAddKernelNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
+                                   std::size_t numDependencies, const cudaKernelNodeParams* pNodeParams) {
+  return add_node(pGraphNode, graph, pDependencies, numDependencies,
+                  [&](Api& call) { return kernel_node(call, pNodeParams); });
 }
 
-cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies, const cudaMemcpy3DParms* pCopyParams) {
-  return add_node(pGraphNode, graph, pDependencies, numDependencies, [&](Api& call) { return copy_3d(call, out(pCopyParams)); });
+cudaError_t cudaGraphAddMemcpyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
+                                   std::size_t numDependencies, const cudaMemcpy3DParms* pCopyParams) {
+  return add_node(pGraphNode, graph, pDependencies, numDependencies,
+                  [&](Api& call) { return copy_3d(call, out(pCopyParams)); });
 }
 
-cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies, void* dst, const void* src, std::size_t count, cudaMemcpyKind kind) {
-  return add_node(pGraphNode, graph, pDependencies, numDependencies, [&](Api& call) { return call.copy(at(dst), at(src), {count}, kind); });
+cudaError_t cudaGraphAddMemcpyNode1D(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
+                                     const cudaGraphNode_t* pDependencies, std::size_t numDependencies, void* dst,
+                                     const void* src, std::size_t count, cudaMemcpyKind kind) {
+  return add_node(pGraphNode, graph, pDependencies, numDependencies,
+                  [&](Api& call) { return call.copy(at(dst), at(src), {count}, kind); });
 }
 
-cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies, const cudaMemsetParams* pMemsetParams) {
-  return add_node(pGraphNode, graph, pDependencies, numDependencies, [&](Api& call) { return memset_node(call, pMemsetParams); });
+cudaError_t cudaGraphAddMemsetNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
+                                   std::size_t numDependencies, const cudaMemsetParams* pMemsetParams) {
+  return add_node(pGraphNode, graph, pDependencies, numDependencies,
+                  [&](Api& call) { return memset_node(call, pMemsetParams); });
 }
 
-cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies, const cudaHostNodeParams* pNodeParams) {
+cudaError_t cudaGraphAddHostNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
+                                 std::size_t numDependencies, const cudaHostNodeParams* pNodeParams) {
   return add_node(pGraphNode, graph, pDependencies, numDependencies, [&](Api&) { return host_node(pNodeParams); });
 }
 
-cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies) {
+cudaError_t cudaGraphAddEmptyNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies,
+                                  std::size_t numDependencies) {
   return add_node(pGraphNode, graph, pDependencies, numDependencies, [](Api&) { return Operation{}; });
 }
 
-cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph, const cudaGraphNode_t* pDependencies, std::size_t numDependencies, cudaGraph_t childGraph) {
+cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* pGraphNode, cudaGraph_t graph,
+                                       const cudaGraphNode_t* pDependencies, std::size_t numDependencies,
+                                       cudaGraph_t childGraph) {
   return api([&](Api&) {
     const Nodes last = out(graph).add_graph(out(childGraph), {pDependencies, pDependencies + numDependencies});
     out(pGraphNode) = graph->add({}, last);
@@ -141,7 +169,8 @@ cudaError_t cudaGraphAddChildGraphNode(cudaGraphNode_t* pGraphNode, cudaGraph_t 
 }
 
 #if CUDART_VERSION >= 13000
-cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to, const cudaGraphEdgeData* /*edgeData*/, std::size_t numDependencies) {
+cudaError_t cudaGraphAddDependencies(cudaGraph_t graph, const cudaGraphNode_t* from, const cudaGraphNode_t* to,
+                                     const cudaGraphEdgeData* /*edgeData*/, std::size_t numDependencies) {
   return api([&](Api&) { add_dependencies(graph, from, to, numDependencies); });
 }
 #endif
@@ -150,15 +179,18 @@ cudaError_t cudaGraphKernelNodeSetParams(cudaGraphNode_t node, const cudaKernelN
   return api([&](Api& call) { out(node).operation = kernel_node(call, pNodeParams); });
 }
 
-cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaKernelNodeParams* pNodeParams) {
+cudaError_t cudaGraphExecKernelNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const cudaKernelNodeParams* pNodeParams) {
   return set_node(hGraphExec, node, [&](Api& call) { return kernel_node(call, pNodeParams); });
 }
 
-cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaMemcpy3DParms* pNodeParams) {
+cudaError_t cudaGraphExecMemcpyNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const cudaMemcpy3DParms* pNodeParams) {
   return set_node(hGraphExec, node, [&](Api& call) { return copy_3d(call, out(pNodeParams)); });
 }
 
-cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node, const cudaMemsetParams* pNodeParams) {
+cudaError_t cudaGraphExecMemsetNodeSetParams(cudaGraphExec_t hGraphExec, cudaGraphNode_t node,
+                                             const cudaMemsetParams* pNodeParams) {
   return set_node(hGraphExec, node, [&](Api& call) { return memset_node(call, pNodeParams); });
 }
 
@@ -169,21 +201,31 @@ cudaError_t cudaGraphInstantiate(cudaGraphExec_t* pGraphExec, cudaGraph_t graph,
   });
 }
 
-cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* pGraphExec, cudaGraph_t graph, unsigned long long flags) { return cudaGraphInstantiate(pGraphExec, graph, flags); }
+cudaError_t cudaGraphInstantiateWithFlags(cudaGraphExec_t* pGraphExec, cudaGraph_t graph, unsigned long long flags) {
+  return cudaGraphInstantiate(pGraphExec, graph, flags);
+}
 
-cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph, cudaGraphExecUpdateResultInfo* resultInfo) {
+cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
+                                cudaGraphExecUpdateResultInfo* resultInfo) {
   return api([&](Api&) {
-    const auto shape_of = [](const std::unique_ptr<CUgraphNode_st>& node) { return std::pair(node->operation.request.verb, node->after.size()); };
+    const auto shape_of = [](const std::unique_ptr<CUgraphNode_st>& node) {
+      return std::pair(node->operation.request.verb, node->after.size());
+    };
     const bool is_alike = std::ranges::equal(out(hGraphExec).graph.nodes, out(hGraph).nodes, {}, shape_of, shape_of);
-    out(resultInfo) = {is_alike ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged, nullptr, nullptr};
+    out(resultInfo) = {is_alike ? cudaGraphExecUpdateSuccess : cudaGraphExecUpdateErrorTopologyChanged, nullptr,
+                       nullptr};
     Api::require(is_alike, cudaErrorGraphExecUpdateFailure);
     hGraphExec->graph.nodes.clear();
     hGraphExec->graph.add_graph(*hGraph, {});
   });
 }
 
-cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) { return api([&](Api&) { delete &out(graphExec); }); }
-cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t /*stream*/) { return api([&](Api&) { out(graphExec); }); }
+cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
+  return api([&](Api&) { delete &out(graphExec); });
+}
+cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t /*stream*/) {
+  return api([&](Api&) { out(graphExec); });
+}
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
   return api([&](Api& call) {

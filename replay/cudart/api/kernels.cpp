@@ -25,7 +25,9 @@ std::int64_t attribute_of(Api& call, cudaDeviceAttr attribute) {
 }
 
 cudaError_t launch_kernel(const void* function, const Configuration& launch) {
-  return api([&](Api& call) { call.submit(launch.stream, call.launch(function, launch.grid, launch.block, launch.shared_bytes)); });
+  return api([&](Api& call) {
+    call.submit(launch.stream, call.launch(function, launch.grid, launch.block, launch.shared_bytes));
+  });
 }
 
 /// An argument of one launch can itself make a launch.
@@ -46,18 +48,23 @@ void** __cudaRegisterFatBinary(void* /*binary*/) {
 
 void __cudaRegisterFatBinaryEnd(void** /*module*/) {}
 void __cudaUnregisterFatBinary(void** /*module*/) {}
-char __cudaInitModule(void** /*module*/) { return 1; }
+char __cudaInitModule(void** /*module*/) {
+  return 1;
+}
 
-void __cudaRegisterFunction(void** /*module*/, const char* host_function, char* /*device_function*/, const char* symbol, int /*thread_limit*/, uint3* /*thread*/,
-                            uint3* /*block*/, dim3* /*block_size*/, dim3* /*grid_size*/, int* /*warp_size*/) {
+void __cudaRegisterFunction(void** /*module*/, const char* host_function, char* /*device_function*/, const char* symbol,
+                            int /*thread_limit*/, uint3* /*thread*/, uint3* /*block*/, dim3* /*block_size*/,
+                            dim3* /*grid_size*/, int* /*warp_size*/) {
   api([&](Api& call) { call.state.kernels[host_function] = {symbol}; });
 }
 
-void __cudaRegisterVar(void** /*module*/, char* host_variable, char* /*device_address*/, const char* /*name*/, int /*is_extern*/, std::size_t bytes, int /*is_constant*/, int /*is_global*/) {
+void __cudaRegisterVar(void** /*module*/, char* host_variable, char* /*device_address*/, const char* /*name*/,
+                       int /*is_extern*/, std::size_t bytes, int /*is_constant*/, int /*is_global*/) {
   api([&](Api& call) { call.state.symbols[host_variable] = {bytes}; });
 }
 
-void __cudaRegisterManagedVar(void** /*module*/, void** pointer, char* /*device_address*/, const char* /*name*/, int /*is_extern*/, std::size_t bytes, int /*is_constant*/, int /*is_global*/) {
+void __cudaRegisterManagedVar(void** /*module*/, void** pointer, char* /*device_address*/, const char* /*name*/,
+                              int /*is_extern*/, std::size_t bytes, int /*is_constant*/, int /*is_global*/) {
   api([&](Api& call) { *pointer = call.allocate(bytes, Space::Managed); });
 }
 
@@ -84,27 +91,35 @@ cudaError_t __cudaGetKernel(cudaKernel_t* kernel, const void* function) {
   return cudaSuccess;
 }
 
-cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** /*arguments*/, std::size_t shared_bytes, cudaStream_t stream) {
+cudaError_t __cudaLaunchKernel(cudaKernel_t kernel, dim3 grid, dim3 block, void** /*arguments*/,
+                               std::size_t shared_bytes, cudaStream_t stream) {
   return launch_kernel(kernel, {grid, block, shared_bytes, stream});
 }
 
-cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, void** /*arguments*/, std::size_t shared_bytes, cudaStream_t stream) {
+cudaError_t __cudaLaunchKernel_ptsz(cudaKernel_t kernel, dim3 grid, dim3 block, void** /*arguments*/,
+                                    std::size_t shared_bytes, cudaStream_t stream) {
   return launch_kernel(kernel, {grid, block, shared_bytes, stream == nullptr ? cudaStreamPerThread : stream});
 }
 // NOLINTEND(bugprone-reserved-identifier, readability-identifier-naming)
 
-cudaError_t cudaGetKernel(cudaKernel_t* kernelPtr, const void* entryFuncAddr) { return __cudaGetKernel(kernelPtr, entryFuncAddr); }
+cudaError_t cudaGetKernel(cudaKernel_t* kernelPtr, const void* entryFuncAddr) {
+  return __cudaGetKernel(kernelPtr, entryFuncAddr);
+}
 
-cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** /*args*/, std::size_t sharedMem, cudaStream_t stream) {
+cudaError_t cudaLaunchKernel(const void* func, dim3 gridDim, dim3 blockDim, void** /*args*/, std::size_t sharedMem,
+                             cudaStream_t stream) {
   return launch_kernel(func, {gridDim, blockDim, sharedMem, named(stream)});
 }
 
-cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blockDim, void** /*args*/, std::size_t sharedMem, cudaStream_t stream) {
+cudaError_t cudaLaunchCooperativeKernel(const void* func, dim3 gridDim, dim3 blockDim, void** /*args*/,
+                                        std::size_t sharedMem, cudaStream_t stream) {
   return launch_kernel(func, {gridDim, blockDim, sharedMem, named(stream)});
 }
 
 cudaError_t cudaLaunchKernelExC(const cudaLaunchConfig_t* config, const void* func, void** /*args*/) {
-  return config == nullptr ? cudaErrorInvalidValue : launch_kernel(func, {config->gridDim, config->blockDim, config->dynamicSmemBytes, named(config->stream)});
+  return config == nullptr ? cudaErrorInvalidValue
+                           : launch_kernel(func, {config->gridDim, config->blockDim, config->dynamicSmemBytes,
+                                                  named(config->stream)});
 }
 
 /// The kernel's code is not read, so its registers are a guess and its static shared memory is none.
@@ -130,23 +145,33 @@ cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int v
   });
 }
 
-cudaError_t cudaFuncSetCacheConfig(const void* func, cudaFuncCache /*cacheConfig*/) { return api([&](Api& call) { kernel_at(call, func); }); }
+cudaError_t cudaFuncSetCacheConfig(const void* func, cudaFuncCache /*cacheConfig*/) {
+  return api([&](Api& call) { kernel_at(call, func); });
+}
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* numBlocks, const void* func, int blockSize, std::size_t dynamicSMemSize, unsigned /*flags*/) {
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* numBlocks, const void* func, int blockSize,
+                                                                   std::size_t dynamicSMemSize, unsigned /*flags*/) {
   return api([&](Api& call) {
     constexpr std::int64_t reserved_shared_bytes = 1024;
     kernel_at(call, func);
     Api::require(blockSize > 0);
-    call.link.warn_once("the program asks for a kernel's occupancy; the answer counts threads and dynamic shared memory, but not registers or static shared memory");
+    call.link.warn_once("the program asks for a kernel's occupancy; the answer counts threads and dynamic shared "
+                        "memory, but not registers or static shared memory");
     const std::int64_t warp = attribute_of(call, cudaDevAttrWarpSize);
-    const std::int64_t by_threads = attribute_of(call, cudaDevAttrMaxThreadsPerMultiProcessor) / ((blockSize + warp - 1) / warp * warp);
-    const std::int64_t by_memory = attribute_of(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor) / (static_cast<std::int64_t>(dynamicSMemSize) + reserved_shared_bytes);
+    const std::int64_t by_threads =
+        attribute_of(call, cudaDevAttrMaxThreadsPerMultiProcessor) / ((blockSize + warp - 1) / warp * warp);
+    const std::int64_t by_memory = attribute_of(call, cudaDevAttrMaxSharedMemoryPerMultiprocessor) /
+                                   (static_cast<std::int64_t>(dynamicSMemSize) + reserved_shared_bytes);
     const bool fits = blockSize <= attribute_of(call, cudaDevAttrMaxThreadsPerBlock);
-    out(numBlocks) = fits ? static_cast<int>(std::min({by_threads, by_memory, attribute_of(call, cudaDevAttrMaxBlocksPerMultiprocessor)})) : 0;
+    out(numBlocks) = fits ? static_cast<int>(std::min(
+                                {by_threads, by_memory, attribute_of(call, cudaDevAttrMaxBlocksPerMultiprocessor)}))
+                          : 0;
   });
 }
 
-cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* numBlocks, const void* func, int blockSize, std::size_t dynamicSMemSize) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks, func, blockSize, dynamicSMemSize, cudaOccupancyDefault);
+cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* numBlocks, const void* func, int blockSize,
+                                                          std::size_t dynamicSMemSize) {
+  return cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(numBlocks, func, blockSize, dynamicSMemSize,
+                                                                cudaOccupancyDefault);
 }
 }

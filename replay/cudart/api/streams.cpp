@@ -6,7 +6,9 @@ using namespace nodetwin::live;
 
 namespace {
 
-cudaError_t readiness(const Reply& reply) { return reply.is_ready ? cudaSuccess : cudaErrorNotReady; }
+cudaError_t readiness(const Reply& reply) {
+  return reply.is_ready ? cudaSuccess : cudaErrorNotReady;
+}
 
 Request about(Verb verb, const CUevent_st& event) {
   Api::require(event.capture == nullptr, cudaErrorCapturedEvent);
@@ -28,14 +30,19 @@ void record(Api& call, cudaEvent_t handle, cudaStream_t stream, bool is_external
 
 extern "C" {
 
-cudaError_t cudaStreamCreate(cudaStream_t* pStream) { return cudaStreamCreateWithPriority(pStream, cudaStreamDefault, 0); }
-cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned flags) { return cudaStreamCreateWithPriority(pStream, flags, 0); }
+cudaError_t cudaStreamCreate(cudaStream_t* pStream) {
+  return cudaStreamCreateWithPriority(pStream, cudaStreamDefault, 0);
+}
+cudaError_t cudaStreamCreateWithFlags(cudaStream_t* pStream, unsigned flags) {
+  return cudaStreamCreateWithPriority(pStream, flags, 0);
+}
 
 cudaError_t cudaStreamCreateWithPriority(cudaStream_t* pStream, unsigned flags, int priority) {
   return api([&](Api& call) {
     Api::require(pStream != nullptr && flags <= cudaStreamNonBlocking);
     if (priority < 0)
-      call.link.warn_once("the program gives streams priorities, which are not simulated: kernels start in the order in which they become ready");
+      call.link.warn_once("the program gives streams priorities, which are not simulated: kernels start in the order "
+                          "in which they become ready");
     call.link.take_turn(call.lock);
     *pStream = call.new_stream(Api::current_device(), flags == cudaStreamNonBlocking ? NonBlocking : Blocking);
     (*pStream)->priority = std::clamp(priority, -5, 0);
@@ -49,16 +56,25 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
   });
 }
 
-cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned* flags) { return api([&](Api& call) { out(flags) = call.stream(named(hStream)).flags; }); }
-cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int* priority) { return api([&](Api& call) { out(priority) = call.stream(named(hStream)).priority; }); }
-cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long* streamId) { return api([&](Api& call) { out(streamId) = call.stream(named(hStream)).id; }); }
+cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned* flags) {
+  return api([&](Api& call) { out(flags) = call.stream(named(hStream)).flags; });
+}
+cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int* priority) {
+  return api([&](Api& call) { out(priority) = call.stream(named(hStream)).priority; });
+}
+cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long* streamId) {
+  return api([&](Api& call) { out(streamId) = call.stream(named(hStream)).id; });
+}
 
 cudaError_t cudaStreamSynchronize(cudaStream_t stream) {
-  return api([&](Api& call) { call.call({.verb = Verb::StreamSync, .stream = call.running_stream(named(stream)).id}); });
+  return api(
+      [&](Api& call) { call.call({.verb = Verb::StreamSync, .stream = call.running_stream(named(stream)).id}); });
 }
 
 cudaError_t cudaStreamQuery(cudaStream_t stream) {
-  return api([&](Api& call) { return readiness(call.call({.verb = Verb::StreamQuery, .stream = call.running_stream(named(stream)).id}, true)); });
+  return api([&](Api& call) {
+    return readiness(call.call({.verb = Verb::StreamQuery, .stream = call.running_stream(named(stream)).id}, true));
+  });
 }
 
 /// A stream that waits for a captured event joins the capture.
@@ -67,14 +83,16 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     const CUevent_st& awaited = call.event(event);
     CUstream_st& waiter = call.stream(named(stream));
     if (awaited.capture == nullptr) {
-      Api::require(waiter.capture == nullptr || !awaited.is_recorded || flags == cudaEventWaitExternal, cudaErrorStreamCaptureIsolation);
+      Api::require(waiter.capture == nullptr || !awaited.is_recorded || flags == cudaEventWaitExternal,
+                   cudaErrorStreamCaptureIsolation);
       if (awaited.is_recorded)
         call.submit(named(stream), {{.verb = Verb::StreamWait, .id = awaited.id}});
       return;
     }
     Api::require(waiter.capture == nullptr || waiter.capture == awaited.capture, cudaErrorStreamCaptureIsolation);
     waiter.capture = awaited.capture;
-    waiter.captured_tails.insert(waiter.captured_tails.end(), awaited.captured_tails.begin(), awaited.captured_tails.end());
+    waiter.captured_tails.insert(waiter.captured_tails.end(), awaited.captured_tails.begin(),
+                                 awaited.captured_tails.end());
   });
 }
 
@@ -89,14 +107,19 @@ cudaError_t cudaStreamAddCallback(cudaStream_t stream, cudaStreamCallback_t call
   return api([&](Api& call) {
     Api::require(callback != nullptr && flags == 0);
     call.running_stream(named(stream));
-    call.submit(named(stream), {{.verb = Verb::Gate}, [callback, stream, userData] { callback(stream, cudaSuccess, userData); }});
+    call.submit(named(stream),
+                {{.verb = Verb::Gate}, [callback, stream, userData] { callback(stream, cudaSuccess, userData); }});
   });
 }
 
-cudaError_t cudaEventCreate(cudaEvent_t* event) { return cudaEventCreateWithFlags(event, cudaEventDefault); }
+cudaError_t cudaEventCreate(cudaEvent_t* event) {
+  return cudaEventCreateWithFlags(event, cudaEventDefault);
+}
 
 cudaError_t cudaEventCreateWithFlags(cudaEvent_t* event, unsigned flags) {
-  return api([&](Api& call) { call.state.events.insert(out(event) = new CUevent_st{call.new_event_id(), Api::current_device(), flags}); });
+  return api([&](Api& call) {
+    call.state.events.insert(out(event) = new CUevent_st{call.new_event_id(), Api::current_device(), flags});
+  });
 }
 
 cudaError_t cudaEventDestroy(cudaEvent_t event) {
@@ -107,7 +130,9 @@ cudaError_t cudaEventDestroy(cudaEvent_t event) {
   });
 }
 
-cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) { return api([&](Api& call) { record(call, event, named(stream), false); }); }
+cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
+  return api([&](Api& call) { record(call, event, named(stream), false); });
+}
 
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return api([&](Api& call) { record(call, event, named(stream), flags == cudaEventRecordExternal); });
@@ -121,13 +146,16 @@ cudaError_t cudaEventSynchronize(cudaEvent_t event) {
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
-  return api([&](Api& call) { return call.event(event).is_recorded ? readiness(call.call(about(Verb::EventQuery, *event), true)) : cudaSuccess; });
+  return api([&](Api& call) {
+    return call.event(event).is_recorded ? readiness(call.call(about(Verb::EventQuery, *event), true)) : cudaSuccess;
+  });
 }
 
 cudaError_t cudaEventElapsedTime(float* ms, cudaEvent_t start, cudaEvent_t end) {
   return api([&](Api& call) {
     for (const CUevent_st* event : {&call.event(start), &call.event(end)})
-      Api::require(event->is_recorded && (event->flags & cudaEventDisableTiming) == 0 && event->device == start->device, cudaErrorInvalidResourceHandle);
+      Api::require(event->is_recorded && (event->flags & cudaEventDisableTiming) == 0 && event->device == start->device,
+                   cudaErrorInvalidResourceHandle);
     Request request = about(Verb::Elapsed, *start);
     request.count = about(Verb::Elapsed, *end).id;
     const Reply reply = call.call(request, true);

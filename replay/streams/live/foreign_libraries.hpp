@@ -8,12 +8,21 @@ namespace nodetwin::live {
 
 /// Why a program that uses this library cannot be simulated live; empty if it can.
 inline std::string refusal_of_library(std::string_view file) {
-  constexpr auto refused = std::to_array<std::pair<std::string_view, std::string_view>>({
-      {"libcuda.so", "CUDA's driver API"}, {"libcublas", "cuBLAS"}, {"libnccl.so", "NCCL"}, {"libcudnn", "cuDNN"}, {"libcufft", "cuFFT"},
-      {"libcusolver", "cuSOLVER"}, {"libcusparse", "cuSPARSE"}, {"libcurand", "cuRAND"}, {"libnpp", "NPP"}, {"libcutensor", "cuTENSOR"}});
+  constexpr auto refused =
+      std::to_array<std::pair<std::string_view, std::string_view>>({{"libcuda.so", "CUDA's driver API"},
+                                                                    {"libcublas", "cuBLAS"},
+                                                                    {"libnccl.so", "NCCL"},
+                                                                    {"libcudnn", "cuDNN"},
+                                                                    {"libcufft", "cuFFT"},
+                                                                    {"libcusolver", "cuSOLVER"},
+                                                                    {"libcusparse", "cuSPARSE"},
+                                                                    {"libcurand", "cuRAND"},
+                                                                    {"libnpp", "NPP"},
+                                                                    {"libcutensor", "cuTENSOR"}});
   for (const auto& [start, name] : refused)
     if (file.substr(file.rfind('/') + 1).starts_with(start))
-      return "this program uses " + std::string(name) + " (" + std::string(file) + "), which needs a real GPU. On one, run: nodetwin-calibrate record -o trace.json -- "
+      return "this program uses " + std::string(name) + " (" + std::string(file) +
+             "), which needs a real GPU. On one, run: nodetwin-calibrate record -o trace.json -- "
              "PROGRAM; then 'nodetwin replay' takes that trace";
   return "";
 }

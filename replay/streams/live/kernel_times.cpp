@@ -6,7 +6,9 @@
 #include "simplatform/base/units.hpp"
 #include "simplatform/sheets/data_sheets.hpp"
 
+#include <cmath>
 #include <fmt/format.h>
+#include <map>
 
 namespace nodetwin {
 

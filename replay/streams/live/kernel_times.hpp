@@ -2,6 +2,7 @@
 
 #include "replay/run/scenario.hpp"
 #include "replay/streams/trace/ranks.hpp"
+#include <map>
 
 namespace nodetwin {
 

@@ -18,7 +18,8 @@ class ElfFile {
 public:
   explicit ElfFile(const std::filesystem::path& file) : in_(file, std::ios::binary) {
     const std::vector<Elf64_Ehdr> header = read<Elf64_Ehdr>(0, sizeof(Elf64_Ehdr));
-    if (!header.empty() && std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) == 0 && header[0].e_ident[EI_CLASS] == ELFCLASS64) {
+    if (!header.empty() && std::memcmp(header[0].e_ident, ELFMAG, SELFMAG) == 0 &&
+        header[0].e_ident[EI_CLASS] == ELFCLASS64) {
       sections_ = read<Elf64_Shdr>(header[0].e_shoff, header[0].e_shnum * sizeof(Elf64_Shdr));
       section_names_ = header[0].e_shstrndx;
     }
@@ -40,24 +41,29 @@ public:
       if (text_in(section_names_, section.sh_name) == ".rodata") {
         const std::vector<char> bytes = read<char>(section.sh_offset, section.sh_size);
         const std::string_view content(bytes.data(), bytes.size());
-        return content.find("cudaErrorInsufficientDriver") != std::string_view::npos && content.find("libcuda.so.1") != std::string_view::npos;
+        return content.find("cudaErrorInsufficientDriver") != std::string_view::npos &&
+               content.find("libcuda.so.1") != std::string_view::npos;
       }
     return false;
   }
 
 private:
-  template <class Item> std::vector<Item> read(std::uint64_t offset, std::uint64_t bytes) {
+  template <class Item>
+  std::vector<Item> read(std::uint64_t offset, std::uint64_t bytes) {
     constexpr std::uint64_t most_bytes = 1U << 28U;
     std::vector<Item> items(std::min(bytes, most_bytes) / sizeof(Item));
     in_.clear();
-    in_.seekg(static_cast<std::streamoff>(offset)).read(reinterpret_cast<char*>(items.data()), static_cast<std::streamsize>(items.size() * sizeof(Item)));
+    in_.seekg(static_cast<std::streamoff>(offset))
+        .read(reinterpret_cast<char*>(items.data()), static_cast<std::streamsize>(items.size() * sizeof(Item)));
     items.resize(static_cast<std::size_t>(in_.gcount()) / sizeof(Item));
     return items;
   }
 
   std::string text_in(std::size_t section, std::uint64_t offset) {
     constexpr std::uint64_t longest_name = 256;
-    const std::vector<char> bytes = section < sections_.size() ? read<char>(sections_[section].sh_offset + offset, longest_name) : std::vector<char>();
+    const std::vector<char> bytes = section < sections_.size()
+                                        ? read<char>(sections_[section].sh_offset + offset, longest_name)
+                                        : std::vector<char>();
     return {bytes.begin(), std::ranges::find(bytes, '\0')};
   }
 
@@ -67,7 +73,6 @@ private:
 };
 
 } // namespace
-
 
 std::optional<std::string> cuda_runtime_of(const std::filesystem::path& program) {
   ElfFile file(program);
@@ -79,7 +84,8 @@ std::optional<std::string> cuda_runtime_of(const std::filesystem::path& program)
       runtime = library;
   }
   if (!runtime && file.holds_cuda_runtime())
-    throw InputError({program}, "this program has CUDA's runtime linked statically, so the stand-in cannot take its place. Link it again with 'nvcc -cudart shared' "
+    throw InputError({program}, "this program has CUDA's runtime linked statically, so the stand-in cannot take its "
+                                "place. Link it again with 'nvcc -cudart shared' "
                                 "(in CMake: -DCMAKE_CUDA_RUNTIME_LIBRARY=Shared)");
   return runtime;
 }

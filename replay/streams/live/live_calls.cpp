@@ -4,7 +4,9 @@
 #include "simplatform/base/json.hpp"
 #include "simplatform/base/units.hpp"
 
+#include <algorithm>
 #include <boost/core/demangle.hpp>
+#include <deque>
 #include <fmt/format.h>
 
 namespace nodetwin {

@@ -3,6 +3,8 @@
 #include "replay/streams/live/kernel_times.hpp"
 #include "replay/streams/live/protocol.hpp"
 #include "replay/streams/runtime/stream_runtime.hpp"
+#include <deque>
+#include <map>
 #include <set>
 
 namespace nodetwin {

@@ -7,15 +7,21 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
 #include <cstring>
+#include <utility>
 
 namespace nodetwin {
 
 LiveSession::LiveSession(const Scenario& scenario, KernelTimes& times, const std::string& command)
-    : scenario_(scenario), runtime_(scenario.platform, [this](ThreadId id, double time_s) { thread_returns(numbers_[id], time_s); }), calls_(scenario, runtime_, times, command) {
+    : scenario_(scenario),
+      runtime_(scenario.platform, [this](ThreadId id, double time_s) { thread_returns(numbers_[id], time_s); }),
+      calls_(scenario, runtime_, times, command) {
   runtime_.watch([this](StepId step) {
     const bool is_gate = runtime_.steps()[step].kind == StepKind::Gate;
-    events_.push_back({.kind = is_gate ? live::Reply::Kind::GateReached : live::Reply::Kind::CopyEnded, .id = calls_.number_of(step)});
+    events_.push_back({.kind = is_gate ? live::Reply::Kind::GateReached : live::Reply::Kind::CopyEnded,
+                       .id = calls_.number_of(step)});
   });
   for (const Host* gpu : scenario.platform.gpus())
     memory_.push_back({gpu->name, gpu->memory_bytes});
@@ -47,7 +53,8 @@ void LiveSession::serve(live::SharedMemory& shared) {
   for (std::size_t index = 0; index < count; ++index) {
     const live::Request request = shared.requests[index];
     std::string text;
-    if (request.verb == live::Verb::NameKernel || request.verb == live::Verb::Warn || request.verb == live::Verb::Refuse) {
+    if (request.verb == live::Verb::NameKernel || request.verb == live::Verb::Warn ||
+        request.verb == live::Verb::Refuse) {
       text.resize(std::min(request.count, (count - index - 1) * sizeof request));
       std::memcpy(text.data(), shared.requests.data() + index + 1, text.size());
       index += (text.size() + sizeof request - 1) / sizeof request;
@@ -89,7 +96,8 @@ void LiveSession::handle(const live::Request& request, const std::string& text, 
   case Verb::Refuse:
     throw InputError(text);
   case Verb::OpenGate:
-    return runtime_.open_gate(calls_.gate(request.id), request.host_s / scenario_.options.program.host_speed + request.sleep_s);
+    return runtime_.open_gate(calls_.gate(request.id),
+                              request.host_s / scenario_.options.program.host_speed + request.sleep_s);
   case Verb::Advance:
     std::ranges::sort(waiting_);
     for (const std::uint32_t number : std::exchange(waiting_, {}))
@@ -133,9 +141,12 @@ void LiveSession::make_call(Thread& thread, bool continues_a_graph) {
   if (thread.polling_since_s)
     call.cost_s = std::max(call.cost_s, polling_precision * (runtime_.engine().now() - *thread.polling_since_s));
   if (scenario_.options.program.uses_graphs) {
-    const auto holds_thread = [&](const Work& work) { return work.kind == StepKind::Copy && runtime_.holds_thread(work, call); };
+    const auto holds_thread = [&](const Work& work) {
+      return work.kind == StepKind::Copy && runtime_.holds_thread(work, call);
+    };
     double gap_s = continues_a_graph ? 0 : HUGE_VAL;
-    thread.graph.apply(runtime_.devices()[call.device].costs, call.works.size(), call.works.empty() || std::ranges::any_of(call.works, holds_thread), gap_s, call);
+    thread.graph.apply(runtime_.devices()[call.device].costs, call.works.size(),
+                       call.works.empty() || std::ranges::any_of(call.works, holds_thread), gap_s, call);
   }
   runtime_.perform(thread.id, call);
 }
@@ -175,17 +186,23 @@ Run LiveSession::finish() {
   runtime_.engine().run();
   Run run = result_of(runtime_, scenario_, {calls_.names(), calls_.tags()}, 0);
   Summary& summary = run.summary;
-  summary.notes.emplace_back("Kernels did not execute, so results that the program computes or checks are wrong. Allocations and the driver's start take no time.");
+  summary.notes.emplace_back("Kernels did not execute, so results that the program computes or checks are wrong. "
+                             "Allocations and the driver's start take no time.");
   for (const Counter& counter : memory_) {
     const auto peak = std::ranges::max_element(counter.levels, {}, &Counter::Level::bytes);
-    summary.nodes.push_back({counter.name, counter.capacity_bytes, peak == counter.levels.end() ? 0 : static_cast<std::uint64_t>(peak->bytes)});
+    summary.nodes.push_back({counter.name, counter.capacity_bytes,
+                             peak == counter.levels.end() ? 0 : static_cast<std::uint64_t>(peak->bytes)});
     if (counter.capacity_bytes == 0 && summary.nodes.back().peak_bytes > 4 * GiB)
-      warnings_.push_back(fmt::format("the platform does not give the memory of {}, so it was taken to be 80 GiB; give it: --set CUDA.memory=SIZE", counter.name));
+      warnings_.push_back(fmt::format(
+          "the platform does not give the memory of {}, so it was taken to be 80 GiB; give it: --set CUDA.memory=SIZE",
+          counter.name));
   }
   if (!scenario_.platform.gpus().empty() && !has_measured_calls(*scenario_.platform.gpus().front()))
-    summary.notes.emplace_back("The costs of CUDA's calls are estimates, because this platform was calibrated without them.");
+    summary.notes.emplace_back(
+        "The costs of CUDA's calls are estimates, because this platform was calibrated without them.");
   if (runtime_.steps().empty())
-    warnings_.emplace_back("the program queued no GPU work through the stand-in runtime; a script must start a program built with -cudart shared");
+    warnings_.emplace_back("the program queued no GPU work through the stand-in runtime; a script must start a program "
+                           "built with -cudart shared");
   calls_.add_warnings(warnings_);
   summary.warnings.insert(summary.warnings.end(), warnings_.begin(), warnings_.end());
   run.timeline.counters = memory_;

@@ -2,6 +2,8 @@
 
 #include "replay/streams/live/live_calls.hpp"
 #include "replay/streams/trace/host_changes.hpp"
+#include <deque>
+#include <map>
 
 namespace nodetwin {
 
@@ -23,7 +25,7 @@ private:
     ThreadId id = 0;
     std::vector<live::Request> requests{}; ///< Of its current call.
     bool is_in_graph = false;
-    
+
     GraphRun graph{};
     std::optional<double> polling_since_s{};
   };

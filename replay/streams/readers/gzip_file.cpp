@@ -15,7 +15,9 @@ GzipFile::GzipFile(const std::filesystem::path& file) : path_(file), file_(gzope
   gzbuffer(file_, 1U << 17U);
 }
 
-GzipFile::~GzipFile() { gzclose(file_); }
+GzipFile::~GzipFile() {
+  gzclose(file_);
+}
 
 std::size_t GzipFile::read(char* into, std::size_t bytes) {
   const std::size_t got = gzfread(into, 1, bytes, file_);
@@ -28,6 +30,8 @@ std::size_t GzipFile::read(char* into, std::size_t bytes) {
   return got;
 }
 
-bool GzipFile::is_compressed() const { return gzdirect(file_) == 0; }
+bool GzipFile::is_compressed() const {
+  return gzdirect(file_) == 0;
+}
 
 } // namespace nodetwin

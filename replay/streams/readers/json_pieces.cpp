@@ -7,16 +7,20 @@
 
 #include <array>
 #include <cstring>
+#include <utility>
 
 namespace nodetwin {
 
-JsonPieces::JsonPieces(std::string file, Read read) : file_(std::move(file)), read_(std::move(read)), buffer_((1U << 18U) + padding, '\0') {
+JsonPieces::JsonPieces(std::string file, Read read)
+    : file_(std::move(file)), read_(std::move(read)), buffer_((1U << 18U) + padding, '\0') {
   refill();
   if (buffer_.starts_with("\xEF\xBB\xBF"))
     at_ = 3;
 }
 
-void JsonPieces::fail(const std::string& cause) const { throw InputError({file_}, cause); }
+void JsonPieces::fail(const std::string& cause) const {
+  throw InputError({file_}, cause);
+}
 
 bool JsonPieces::refill() {
   std::memmove(buffer_.data(), buffer_.data() + at_, filled_ - at_);
@@ -47,7 +51,8 @@ void JsonPieces::require(char wanted) {
   if (peek() == 0)
     fail_at_end();
   if (!skip(wanted))
-    fail(fmt::format("not valid JSON: '{}' is missing before {}", wanted, quote(std::string_view(buffer_).substr(at_, std::min<std::size_t>(30, filled_ - at_)))));
+    fail(fmt::format("not valid JSON: '{}' is missing before {}", wanted,
+                     quote(std::string_view(buffer_).substr(at_, std::min<std::size_t>(30, filled_ - at_)))));
 }
 
 /// npos if the buffer ends first.

@@ -7,6 +7,7 @@
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace nodetwin {
@@ -17,10 +18,18 @@ enum class Category : std::uint8_t { Other, Operator, Annotation, Api, Kernel, M
 
 Category category_of(std::string_view name) {
   constexpr auto known = std::to_array<std::pair<std::string_view, Category>>({
-      {"cpu_op", Category::Operator}, {"cuda_runtime", Category::Api}, {"kernel", Category::Kernel}, {"cuda_driver", Category::Api},
-      {"gpu_memcpy", Category::Memcpy}, {"gpu_memset", Category::Memset}, {"cuda_sync", Category::Sync},
-      {"user_annotation", Category::Annotation}, {"Operator", Category::Operator}, {"Runtime", Category::Api},
-      {"Memcpy", Category::Memcpy}, {"Memset", Category::Memset},
+      {"cpu_op", Category::Operator},
+      {"cuda_runtime", Category::Api},
+      {"kernel", Category::Kernel},
+      {"cuda_driver", Category::Api},
+      {"gpu_memcpy", Category::Memcpy},
+      {"gpu_memset", Category::Memset},
+      {"cuda_sync", Category::Sync},
+      {"user_annotation", Category::Annotation},
+      {"Operator", Category::Operator},
+      {"Runtime", Category::Api},
+      {"Memcpy", Category::Memcpy},
+      {"Memset", Category::Memset},
   });
   for (const auto& [written, category] : known)
     if (equals_ignoring_case(name, written))
@@ -30,9 +39,19 @@ Category category_of(std::string_view name) {
 
 /// 0 for a type that we do not know. PyTorch has several spellings.
 std::uint64_t element_bytes(std::string_view type) {
-  constexpr auto sizes = std::to_array<std::pair<std::string_view, std::uint64_t>>({
-      {"complexdouble", 16}, {"complex", 8}, {"float8", 1}, {"float16", 2}, {"half", 2}, {"short", 2}, {"double", 8}, {"long", 8},
-      {"float", 4}, {"int", 4}, {"char", 1}, {"byte", 1}, {"bool", 1}});
+  constexpr auto sizes = std::to_array<std::pair<std::string_view, std::uint64_t>>({{"complexdouble", 16},
+                                                                                    {"complex", 8},
+                                                                                    {"float8", 1},
+                                                                                    {"float16", 2},
+                                                                                    {"half", 2},
+                                                                                    {"short", 2},
+                                                                                    {"double", 8},
+                                                                                    {"long", 8},
+                                                                                    {"float", 4},
+                                                                                    {"int", 4},
+                                                                                    {"char", 1},
+                                                                                    {"byte", 1},
+                                                                                    {"bool", 1}});
   const std::string lower = to_lower(type);
   for (const auto& [part, bytes] : sizes)
     if (lower.find(part) != std::string::npos)
@@ -44,7 +63,8 @@ std::uint64_t element_bytes(std::string_view type) {
 void read_copy_ends(std::string_view name, ActivityRecord& copy) {
   const std::size_t direction = name.find("to");
   const auto end_of = [&](bool is_source) {
-    const bool is_in_ram = direction != std::string_view::npos && direction > 0 && name.substr(is_source ? direction - 1 : direction + 2).starts_with('H');
+    const bool is_in_ram = direction != std::string_view::npos && direction > 0 &&
+                           name.substr(is_source ? direction - 1 : direction + 2).starts_with('H');
     const std::size_t arrow = std::min(name.find("->"), name.size());
     const std::string_view words = is_source ? name.substr(0, arrow) : name.substr(arrow);
     if (!is_in_ram)
@@ -57,7 +77,9 @@ void read_copy_ends(std::string_view name, ActivityRecord& copy) {
   copy.dst = end_of(false);
 }
 
-std::int32_t device_number(std::int64_t number) { return static_cast<std::int32_t>(std::min<std::int64_t>(number, INT32_MAX)); }
+std::int32_t device_number(std::int64_t number) {
+  return static_cast<std::int32_t>(std::min<std::int64_t>(number, INT32_MAX));
+}
 
 /// The last number in "stream 7" or "7"; 0 if there is none.
 std::int64_t number_in(std::string_view text) {
@@ -102,7 +124,9 @@ private:
   }
 
   void read_header(const std::string& key, std::string_view text) {
-    const auto field = [&] { return JsonField::parse({fmt::format("{}, in {}", trace_.file, key), std::string(text)}); };
+    const auto field = [&] {
+      return JsonField::parse({fmt::format("{}, in {}", trace_.file, key), std::string(text)});
+    };
     if (key == R"("basetimenanoseconds")")
       base_ns_ = static_cast<std::int64_t>(std::min(field().count(), std::uint64_t{1} << 62U));
     else if (key == R"("deviceproperties")")
@@ -119,12 +143,15 @@ private:
       const std::optional<JsonField> name = device.find("name");
       const std::optional<JsonField> multiprocessors = device.find("numSms");
       const std::uint64_t number = id ? std::min<std::uint64_t>(id->count(), INT32_MAX) : trace_.devices.size();
-      trace_.devices[static_cast<std::int32_t>(number)] = {name ? name->text() : "", multiprocessors ? multiprocessors->non_negative() : 0};
+      trace_.devices[static_cast<std::int32_t>(number)] = {name ? name->text() : "",
+                                                           multiprocessors ? multiprocessors->non_negative() : 0};
     }
   }
 
   void read_ranks(const JsonField& info) {
-    const auto count_of = [&](const JsonField& field) { return static_cast<std::uint32_t>(std::min<std::uint64_t>(field.count(), limits::cluster_gpus)); };
+    const auto count_of = [&](const JsonField& field) {
+      return static_cast<std::uint32_t>(std::min<std::uint64_t>(field.count(), limits::cluster_gpus));
+    };
     if (const auto rank = info.find("rank"))
       trace_.rank = count_of(*rank);
     if (const auto size = info.find("world_size"))
@@ -134,8 +161,10 @@ private:
   void read_own_header(const JsonField& header) {
     trace_.profiler = header.at("made_by").text() == "run" ? Profiler::None : Profiler::CuptiOnly;
     if (const auto failure = header.find("incomplete"))
-      trace_.warnings.push_back(Location{trace_.file}.describe("this recording is incomplete: " + printable(failure->text())));
-    for (const auto& [key, kind] : {std::pair("legacy_streams", StreamKind::Legacy), {"blocking_streams", StreamKind::Blocking}})
+      trace_.warnings.push_back(
+          Location{trace_.file}.describe("this recording is incomplete: " + printable(failure->text())));
+    for (const auto& [key, kind] :
+         {std::pair("legacy_streams", StreamKind::Legacy), {"blocking_streams", StreamKind::Blocking}})
       if (const auto streams = header.find(key))
         for (const JsonField& stream : streams->items())
           trace_.stream_kinds[static_cast<std::int64_t>(stream.count())] = kind;
@@ -169,7 +198,8 @@ private:
     const double start_s = static_cast<double>(*event.start_ns - *first_ns_) / 1e9;
     const double end_s = start_s + static_cast<double>(event.duration_ns) / 1e9;
     if (category == Category::Operator || category == Category::Annotation)
-      trace_.operators.push_back({start_s, end_s, thread_of(event), trace_.names.intern(event.name), add_collective(event)});
+      trace_.operators.push_back(
+          {start_s, end_s, thread_of(event), trace_.names.intern(event.name), add_collective(event)});
     else if (category == Category::Api)
       trace_.calls.push_back({start_s, end_s, event.correlation, thread_of(event), trace_.names.intern(event.name)});
     else if (category != Category::Sync)
@@ -185,17 +215,23 @@ private:
     if (event.correlation == unnamed || std::max({given.stream, given.event, given.device, given.bytes}) == unnamed)
       return;
     CallDetails& known = trace_.details[event.correlation];
-    for (const auto member : {&CallDetails::device, &CallDetails::stream, &CallDetails::event, &CallDetails::recorded_on, &CallDetails::recorded_by, &CallDetails::bytes})
+    for (const auto member : {&CallDetails::device, &CallDetails::stream, &CallDetails::event,
+                              &CallDetails::recorded_on, &CallDetails::recorded_by, &CallDetails::bytes})
       known.*member = std::max(known.*member, given.*member);
   }
 
   void add_activity(const KinetoEvent& event, Category category, double start_s, double end_s) {
     const CallDetails& details = event.details;
-    ActivityRecord activity{.start_s = start_s, .end_s = end_s, .correlation = event.correlation,
+    ActivityRecord activity{.start_s = start_s,
+                            .end_s = end_s,
+                            .correlation = event.correlation,
                             .stream = details.stream != unnamed ? details.stream : number_in(event.thread),
-                            .bytes = details.bytes, .shape = event.shape,
-                            .device = device_number(details.device != unnamed ? details.device : number_in(event.process)),
-                            .src_device = device_number(event.src_device), .dst_device = device_number(event.dst_device)};
+                            .bytes = details.bytes,
+                            .shape = event.shape,
+                            .device =
+                                device_number(details.device != unnamed ? details.device : number_in(event.process)),
+                            .src_device = device_number(event.src_device),
+                            .dst_device = device_number(event.dst_device)};
     activity.name = trace_.names.intern(category == Category::Kernel ? without_signature(event.name) : event.name);
     activity.collective = add_collective(event);
     if (category == Category::Memset)
@@ -210,9 +246,10 @@ private:
   std::uint32_t add_collective(const KinetoEvent& event) {
     if (event.collective.empty() && !event.name.starts_with("nccl:"))
       return 0;
-    CollectiveRecord record{.kind = collective_named(event.collective.empty() ? event.name : event.collective),
-                            .group_size = static_cast<std::size_t>(std::clamp<std::int64_t>(event.group_size, 0, limits::cluster_gpus)),
-                            .group = std::string(event.group)};
+    CollectiveRecord record{
+        .kind = collective_named(event.collective.empty() ? event.name : event.collective),
+        .group_size = static_cast<std::size_t>(std::clamp<std::int64_t>(event.group_size, 0, limits::cluster_gpus)),
+        .group = std::string(event.group)};
     const std::uint64_t size = element_bytes(event.element_type);
     constexpr std::int64_t most_elements = std::int64_t{1} << 44U;
     if (size > 0 && event.in_elements != unnamed && event.in_elements < most_elements)
@@ -222,7 +259,8 @@ private:
     // A long list is cut short with dots.
     if (event.group_ranks.find("...") == std::string_view::npos)
       for (const std::string_view rank : split(event.group_ranks, "[], "))
-        record.ranks.push_back(static_cast<std::uint32_t>(std::min<std::int64_t>(number_in(rank), limits::cluster_gpus)));
+        record.ranks.push_back(
+            static_cast<std::uint32_t>(std::min<std::int64_t>(number_in(rank), limits::cluster_gpus)));
     trace_.collectives.push_back(std::move(record));
     return static_cast<std::uint32_t>(trace_.collectives.size() - 1);
   }
@@ -238,7 +276,6 @@ private:
 };
 
 } // namespace
-
 
 GpuTrace read_kineto(const std::filesystem::path& file) {
   GzipFile in(file);

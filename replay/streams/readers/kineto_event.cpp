@@ -6,6 +6,7 @@
 
 #include <simdjson.h>
 
+#include <algorithm>
 #include <charconv>
 #include <cmath>
 
@@ -43,7 +44,8 @@ std::optional<std::int64_t> nanoseconds_of(ondemand::value value) {
   const std::size_t point = digits.find('.');
   if (*microseconds < 1e9 || point == std::string_view::npos || digits.find_first_of("eE") != std::string_view::npos)
     return *microseconds < 1e9 ? std::llround(*microseconds * 1e3) : 1000 * std::llround(*microseconds);
-  return 1000 * std::llround(to_number(digits.substr(0, point)).value_or(0)) + std::llround(1e3 * to_number(digits.substr(point)).value_or(0));
+  return 1000 * std::llround(to_number(digits.substr(0, point)).value_or(0)) +
+         std::llround(1e3 * to_number(digits.substr(point)).value_or(0));
 }
 
 /// Of the numbers in a list, or in the first list of a list of lists; unnamed if there is no such list.
@@ -66,25 +68,39 @@ std::string_view first_text_of(ondemand::value value) {
   return {};
 }
 
-std::uint32_t small(std::int64_t number) { return static_cast<std::uint32_t>(std::clamp<std::int64_t>(number, 0, INT32_MAX)); }
+std::uint32_t small(std::int64_t number) {
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(number, 0, INT32_MAX));
+}
 
 struct Argument {
   std::string_view key;
   void (*read)(KinetoEvent&, ondemand::value);
 };
 
-template <std::int64_t KinetoEvent::*member> void read_whole(KinetoEvent& event, ondemand::value value) { event.*member = whole_of(value); }
-template <std::int64_t CallDetails::*member> void read_detail(KinetoEvent& event, ondemand::value value) { event.details.*member = whole_of(value); }
-template <std::string_view KinetoEvent::*member> void read_token(KinetoEvent& event, ondemand::value value) { event.*member = token_of(value); }
+template <std::int64_t KinetoEvent::*member>
+void read_whole(KinetoEvent& event, ondemand::value value) {
+  event.*member = whole_of(value);
+}
+template <std::int64_t CallDetails::*member>
+void read_detail(KinetoEvent& event, ondemand::value value) {
+  event.details.*member = whole_of(value);
+}
+template <std::string_view KinetoEvent::*member>
+void read_token(KinetoEvent& event, ondemand::value value) {
+  event.*member = token_of(value);
+}
 
 constexpr auto event_arguments = std::to_array<Argument>({
     {"correlation", read_whole<&KinetoEvent::correlation>},
     {"device", read_detail<&CallDetails::device>},
     {"stream", read_detail<&CallDetails::stream>},
-    {"grid", [](KinetoEvent& event, ondemand::value value) { event.shape.blocks = std::max<std::int64_t>(0, product_of(value)); }},
+    {"grid", [](KinetoEvent& event,
+                ondemand::value value) { event.shape.blocks = std::max<std::int64_t>(0, product_of(value)); }},
     {"block", [](KinetoEvent& event, ondemand::value value) { event.shape.threads = small(product_of(value)); }},
-    {"shared memory", [](KinetoEvent& event, ondemand::value value) { event.shape.shared_bytes = small(whole_of(value)); }},
-    {"registers per thread", [](KinetoEvent& event, ondemand::value value) { event.shape.registers = small(whole_of(value)); }},
+    {"shared memory",
+     [](KinetoEvent& event, ondemand::value value) { event.shape.shared_bytes = small(whole_of(value)); }},
+    {"registers per thread",
+     [](KinetoEvent& event, ondemand::value value) { event.shape.registers = small(whole_of(value)); }},
     {"bytes", read_detail<&CallDetails::bytes>},
     {"size", read_detail<&CallDetails::bytes>},
     {"event", read_detail<&CallDetails::event>},
@@ -106,7 +122,8 @@ void read_arguments(ondemand::object arguments, KinetoEvent& event) {
   const bool has_shapes_of_a_collective = event.name.starts_with("nccl:");
   for (ondemand::field field : arguments) {
     const std::string_view key = field.unescaped_key();
-    if (const auto* const known = std::ranges::find(event_arguments, key, &Argument::key); known != event_arguments.end())
+    if (const auto* const known = std::ranges::find(event_arguments, key, &Argument::key);
+        known != event_arguments.end())
       known->read(event, field.value());
     else if (has_shapes_of_a_collective && equals_ignoring_case(key, "Input Dims"))
       event.in_elements = product_of(field.value());
@@ -144,7 +161,6 @@ bool read_fields(ondemand::object object, KinetoEvent& event) {
 }
 
 } // namespace
-
 
 struct KinetoEventParser::State {
   ondemand::parser parser;

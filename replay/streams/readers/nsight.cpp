@@ -3,7 +3,10 @@
 #include "replay/streams/readers/sqlite_file.hpp"
 #include "simplatform/base/text.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <map>
+#include <unordered_map>
 
 namespace nodetwin {
 
@@ -14,9 +17,15 @@ using Row = SqliteFile::Row;
 /// A global id holds the process above the thread's 24 bits.
 constexpr std::int64_t threads_in_a_process = 1 << 24;
 
-std::int64_t known(std::int64_t id) { return id < 0 || id == UINT32_MAX ? unnamed : id; }
-std::uint32_t bounded(std::int64_t number) { return static_cast<std::uint32_t>(std::clamp<std::int64_t>(number, 0, 1 << 30)); }
-std::int32_t device_in(const Row& row, int column) { return static_cast<std::int32_t>(std::clamp<std::int64_t>(row.number(column), unnamed, 1 << 30)); }
+std::int64_t known(std::int64_t id) {
+  return id < 0 || id == UINT32_MAX ? unnamed : id;
+}
+std::uint32_t bounded(std::int64_t number) {
+  return static_cast<std::uint32_t>(std::clamp<std::int64_t>(number, 0, 1 << 30));
+}
+std::int32_t device_in(const Row& row, int column) {
+  return static_cast<std::int32_t>(std::clamp<std::int64_t>(row.number(column), unnamed, 1 << 30));
+}
 
 class NsightReader {
 public:
@@ -59,15 +68,19 @@ private:
 
   /// The file's own numbers for the members of an enumeration, by how their names end; else the usual ones.
   std::int64_t code_of(const std::string& table, std::string_view ending, std::int64_t usual) const {
-    database_.each_row(table, {"id", "name"}, [&](const Row& row) { usual = row.text(1).ends_with(ending) ? row.number(0) : usual; });
+    database_.each_row(table, {"id", "name"},
+                       [&](const Row& row) { usual = row.text(1).ends_with(ending) ? row.number(0) : usual; });
     return usual;
   }
 
-  static bool has_times(const Row& row) { return row.number(1) >= row.number(0) && row.number(0) > -(1LL << 60) && row.number(1) < (1LL << 60); }
+  static bool has_times(const Row& row) {
+    return row.number(1) >= row.number(0) && row.number(0) > -(1LL << 60) && row.number(1) < (1LL << 60);
+  }
   static double seconds_in(const Row& row, int column) { return static_cast<double>(row.number(column)) / 1e9; }
 
   /// `complete` gets a row whose further columns start at 6.
-  void read_activities(const std::string& table, std::vector<std::string> columns, const std::function<void(const Row&, GpuTrace&, ActivityRecord&)>& complete) {
+  void read_activities(const std::string& table, std::vector<std::string> columns,
+                       const std::function<void(const Row&, GpuTrace&, ActivityRecord&)>& complete) {
     columns.insert(columns.begin(), {"start", "end", "globalPid", "correlationId", "deviceId", "streamId"});
     database_.each_row("CUPTI_ACTIVITY_KIND_" + table, columns, [&](const Row& row) {
       GpuTrace& trace = process_of(row.number(2));
@@ -75,19 +88,29 @@ private:
         ++trace.counts["events without a time, dropped"];
         return;
       }
-      trace.activities.push_back({.start_s = seconds_in(row, 0), .end_s = seconds_in(row, 1), .correlation = known(row.number(3)),
-                                  .stream = row.number(5), .device = std::max(0, device_in(row, 4))});
+      trace.activities.push_back({.start_s = seconds_in(row, 0),
+                                  .end_s = seconds_in(row, 1),
+                                  .correlation = known(row.number(3)),
+                                  .stream = row.number(5),
+                                  .device = std::max(0, device_in(row, 4))});
       complete(row, trace, trace.activities.back());
     });
   }
 
   void read_kernels() {
-    read_activities("KERNEL", {"demangledName", "shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ", "staticSharedMemory", "dynamicSharedMemory", "registersPerThread"},
+    read_activities("KERNEL",
+                    {"demangledName", "shortName", "gridX", "gridY", "gridZ", "blockX", "blockY", "blockZ",
+                     "staticSharedMemory", "dynamicSharedMemory", "registersPerThread"},
                     [&](const Row& row, GpuTrace& trace, ActivityRecord& kernel) {
-                      const auto product = [&](int first) { return 1.0 * bounded(row.number(first)) * bounded(row.number(first + 1)) * bounded(row.number(first + 2)); };
-                      const std::string_view name = string_of(row.number(6)).empty() ? string_of(row.number(7)) : string_of(row.number(6));
+                      const auto product = [&](int first) {
+                        return 1.0 * bounded(row.number(first)) * bounded(row.number(first + 1)) *
+                               bounded(row.number(first + 2));
+                      };
+                      const std::string_view name =
+                          string_of(row.number(6)).empty() ? string_of(row.number(7)) : string_of(row.number(6));
                       kernel.name = trace.names.intern(without_signature(name));
-                      kernel.shape = {static_cast<std::uint64_t>(std::min(product(8), 0x1p50)), static_cast<std::uint32_t>(std::min(product(11), 0x1p20)),
+                      kernel.shape = {static_cast<std::uint64_t>(std::min(product(8), 0x1p50)),
+                                      static_cast<std::uint32_t>(std::min(product(11), 0x1p20)),
                                       bounded(row.number(14)) + bounded(row.number(15)), bounded(row.number(16))};
                     });
     read_activities("GRAPH_TRACE", {}, [](const Row& /*row*/, GpuTrace& trace, ActivityRecord& graph) {
@@ -103,29 +126,39 @@ private:
 
   void read_copies() {
     const std::string kinds = "ENUM_CUDA_MEMCPY_OPER";
-    const std::array uploads{code_of(kinds, "KIND_HTOD", 1), code_of(kinds, "KIND_HTOA", 3), code_of(kinds, "KIND_HTOH", 9), code_of(kinds, "UVM_HTOD", 11)};
-    const std::array downloads{code_of(kinds, "KIND_DTOH", 2), code_of(kinds, "KIND_ATOH", 4), code_of(kinds, "KIND_HTOH", 9), code_of(kinds, "UVM_DTOH", 12)};
+    const std::array uploads{code_of(kinds, "KIND_HTOD", 1), code_of(kinds, "KIND_HTOA", 3),
+                             code_of(kinds, "KIND_HTOH", 9), code_of(kinds, "UVM_HTOD", 11)};
+    const std::array downloads{code_of(kinds, "KIND_DTOH", 2), code_of(kinds, "KIND_ATOH", 4),
+                               code_of(kinds, "KIND_HTOH", 9), code_of(kinds, "UVM_DTOH", 12)};
     const std::int64_t pageable = code_of("ENUM_CUDA_MEM_KIND", "_PAGEABLE", 0);
-    read_activities("MEMCPY", {"bytes", "copyKind", "srcKind", "dstKind", "srcDeviceId", "dstDeviceId"}, [&](const Row& row, GpuTrace& trace, ActivityRecord& copy) {
-      const auto ram_end = [&](int column) { return row.number(column) == pageable ? CopyEnd::Pageable : CopyEnd::Pinned; };
-      copy.kind = StepKind::Copy;
-      copy.bytes = row.number(6);
-      copy.src = std::ranges::count(uploads, row.number(7)) > 0 ? ram_end(8) : CopyEnd::Device;
-      copy.dst = std::ranges::count(downloads, row.number(7)) > 0 ? ram_end(9) : CopyEnd::Device;
-      copy.src_device = device_in(row, 10);
-      copy.dst_device = device_in(row, 11);
-      copy.name = trace.names.intern(copy_label(copy.src, copy.dst, copy.src_device != copy.dst_device));
-    });
+    read_activities("MEMCPY", {"bytes", "copyKind", "srcKind", "dstKind", "srcDeviceId", "dstDeviceId"},
+                    [&](const Row& row, GpuTrace& trace, ActivityRecord& copy) {
+                      const auto ram_end = [&](int column) {
+                        return row.number(column) == pageable ? CopyEnd::Pageable : CopyEnd::Pinned;
+                      };
+                      copy.kind = StepKind::Copy;
+                      copy.bytes = row.number(6);
+                      copy.src = std::ranges::count(uploads, row.number(7)) > 0 ? ram_end(8) : CopyEnd::Device;
+                      copy.dst = std::ranges::count(downloads, row.number(7)) > 0 ? ram_end(9) : CopyEnd::Device;
+                      copy.src_device = device_in(row, 10);
+                      copy.dst_device = device_in(row, 11);
+                      copy.name =
+                          trace.names.intern(copy_label(copy.src, copy.dst, copy.src_device != copy.dst_device));
+                    });
   }
 
-  static std::uint32_t thread_of(GpuTrace& trace, std::int64_t global_id) { return trace.threads.intern(fmt::format_int(global_id % threads_in_a_process).c_str()); }
+  static std::uint32_t thread_of(GpuTrace& trace, std::int64_t global_id) {
+    return trace.threads.intern(fmt::format_int(global_id % threads_in_a_process).c_str());
+  }
 
   void read_calls() {
-    database_.each_row("CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"}, [&](const Row& row) {
-      GpuTrace& trace = process_of(row.number(2));
-      if (has_times(row))
-        trace.calls.push_back({seconds_in(row, 0), seconds_in(row, 1), known(row.number(3)), thread_of(trace, row.number(2)), trace.names.intern(string_of(row.number(4)))});
-    });
+    database_.each_row(
+        "CUPTI_ACTIVITY_KIND_RUNTIME", {"start", "end", "globalTid", "correlationId", "nameId"}, [&](const Row& row) {
+          GpuTrace& trace = process_of(row.number(2));
+          if (has_times(row))
+            trace.calls.push_back({seconds_in(row, 0), seconds_in(row, 1), known(row.number(3)),
+                                   thread_of(trace, row.number(2)), trace.names.intern(string_of(row.number(4)))});
+        });
   }
 
   /// PyTorch adds ", op_id = 7" and the like to an operator's name.
@@ -134,20 +167,24 @@ private:
       GpuTrace& trace = process_of(row.number(2));
       const std::string_view name = row.text(3).empty() ? string_of(row.number(4)) : row.text(3);
       if (has_times(row))
-        trace.operators.push_back({seconds_in(row, 0), seconds_in(row, 1), thread_of(trace, row.number(2)), trace.names.intern(name.substr(0, name.find(", ")))});
+        trace.operators.push_back({seconds_in(row, 0), seconds_in(row, 1), thread_of(trace, row.number(2)),
+                                   trace.names.intern(name.substr(0, name.find(", ")))});
     });
   }
 
   void read_synchronisations() {
     for (const std::string table : {"SYNCHRONIZATION", "CUDA_EVENT"})
-      database_.each_row("CUPTI_ACTIVITY_KIND_" + table, {"globalPid", "correlationId", "streamId", "eventId"}, [&](const Row& row) {
-        process_of(row.number(0)).details[row.number(1)] = {.stream = known(row.number(2)), .event = known(row.number(3))};
-      });
+      database_.each_row("CUPTI_ACTIVITY_KIND_" + table, {"globalPid", "correlationId", "streamId", "eventId"},
+                         [&](const Row& row) {
+                           process_of(row.number(0)).details[row.number(1)] = {.stream = known(row.number(2)),
+                                                                               .event = known(row.number(3))};
+                         });
   }
 
   void read_targets() {
     const std::string types = "ENUM_CUPTI_STREAM_TYPE";
-    const std::map<std::int64_t, StreamKind> kinds{{code_of(types, "FLAG_DEFAULT", 1), StreamKind::Blocking}, {code_of(types, "FLAG_NULL", 3), StreamKind::Legacy}};
+    const std::map<std::int64_t, StreamKind> kinds{{code_of(types, "FLAG_DEFAULT", 1), StreamKind::Blocking},
+                                                   {code_of(types, "FLAG_NULL", 3), StreamKind::Legacy}};
     database_.each_row("TARGET_INFO_CUDA_STREAM", {"processId", "streamId", "flag"}, [&](const Row& row) {
       for (auto& [process, trace] : processes_)
         if (process % threads_in_a_process == row.number(0) && kinds.contains(row.number(2)))
@@ -167,7 +204,8 @@ private:
 
 } // namespace
 
-
-std::vector<GpuTrace> read_nsight(const std::filesystem::path& file) { return NsightReader(file).read(); }
+std::vector<GpuTrace> read_nsight(const std::filesystem::path& file) {
+  return NsightReader(file).read();
+}
 
 } // namespace nodetwin

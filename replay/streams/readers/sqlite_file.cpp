@@ -21,7 +21,8 @@ std::string_view SqliteFile::Row::text(int column) const {
 
 SqliteFile::SqliteFile(const std::filesystem::path& file) : path_(file), database_(nullptr, sqlite3_close) {
   sqlite3* opened = nullptr;
-  const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &opened, SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
+  const int status = sqlite3_open_v2(std::filesystem::absolute(file).c_str(), &opened,
+                                     SQLITE_OPEN_READONLY | SQLITE_OPEN_NOMUTEX, nullptr);
   database_.reset(opened);
   if (status != SQLITE_OK)
     throw InputError({file}, fmt::format("cannot open this database: {}", sqlite3_errstr(status)));
@@ -41,12 +42,15 @@ void SqliteFile::query(const std::string& sql, const std::function<void(const Ro
 /// A view does not count: it could compute for ever.
 std::vector<std::string> SqliteFile::columns_of(const std::string& table) const {
   std::vector<std::string> names;
-  query(fmt::format("SELECT info.name FROM sqlite_master AS known, pragma_table_info('{0}') AS info WHERE known.type = 'table' AND known.name = '{0}'", table),
+  query(fmt::format("SELECT info.name FROM sqlite_master AS known, pragma_table_info('{0}') AS info WHERE known.type = "
+                    "'table' AND known.name = '{0}'",
+                    table),
         [&](const Row& row) { names.emplace_back(row.text(0)); });
   return names;
 }
 
-void SqliteFile::each_row(const std::string& table, const std::vector<std::string>& columns, const std::function<void(const Row&)>& visit) const {
+void SqliteFile::each_row(const std::string& table, const std::vector<std::string>& columns,
+                          const std::function<void(const Row&)>& visit) const {
   const std::vector<std::string> present = columns_of(table);
   if (present.empty())
     return;

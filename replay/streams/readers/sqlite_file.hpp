@@ -29,7 +29,8 @@ public:
 
   bool has_table(const std::string& table) const { return !columns_of(table).empty(); }
   /// A table that is absent has no rows, and a column that is absent holds NULL.
-  void each_row(const std::string& table, const std::vector<std::string>& columns, const std::function<void(const Row&)>& visit) const;
+  void each_row(const std::string& table, const std::vector<std::string>& columns,
+                const std::function<void(const Row&)>& visit) const;
 
 private:
   std::vector<std::string> columns_of(const std::string& table) const;

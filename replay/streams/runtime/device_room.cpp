@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cmath>
+#include <utility>
 
 namespace nodetwin {
 
@@ -13,7 +14,8 @@ double room_of(const KernelShape& shape, double multiprocessors) {
   constexpr double registers_that_fill = 65536;
   constexpr double shared_bytes_that_fill = 128 * 1024;
   const double threads = shape.threads;
-  const double block_share = std::max({threads / threads_that_fill, threads * shape.registers / registers_that_fill, shape.shared_bytes / shared_bytes_that_fill});
+  const double block_share = std::max({threads / threads_that_fill, threads * shape.registers / registers_that_fill,
+                                       shape.shared_bytes / shared_bytes_that_fill});
   return std::min(1.0, static_cast<double>(shape.blocks) * std::min(1.0, block_share) / multiprocessors);
 }
 
@@ -46,7 +48,8 @@ void DeviceRoom::advance() {
 void DeviceRoom::admit() {
   constexpr double least_useful_room = 1e-6;
   double free = share_room(running_);
-  while (!waiting_.empty() && (waiting_.front().room == 0 || (free > least_useful_room && running_.size() < most_kernels_))) {
+  while (!waiting_.empty() &&
+         (waiting_.front().room == 0 || (free > least_useful_room && running_.size() < most_kernels_))) {
     started_(running_.emplace_back(waiting_.front()).id);
     waiting_.pop_front();
     free = share_room(running_);
@@ -54,7 +57,9 @@ void DeviceRoom::admit() {
   engine_.cancel(timer_);
   if (running_.empty())
     return;
-  const auto time_left = [](const RunningKernel& kernel) { return kernel.pace > 0 ? kernel.left_s / kernel.pace : HUGE_VAL; };
+  const auto time_left = [](const RunningKernel& kernel) {
+    return kernel.pace > 0 ? kernel.left_s / kernel.pace : HUGE_VAL;
+  };
   const auto next = std::ranges::min_element(running_, {}, time_left);
   ends_next_ = static_cast<std::size_t>(next - running_.begin());
   timer_ = engine_.at(engine_.now() + time_left(*next), [this] { end_next(); });

@@ -26,8 +26,8 @@ struct RunningKernel {
 /// Gives each kernel, oldest first, the room that it needs or what is left. Returns the room that is then free.
 double share_room(std::vector<RunningKernel>& kernels);
 
-/// The kernels on one device. They start in order as soon as there is any room, and one that gets only a part of its room
-/// runs that much slower.
+/// The kernels on one device. They start in order as soon as there is any room, and one that gets only a part of its
+/// room runs that much slower.
 class DeviceRoom {
 public:
   using Event = std::function<void(std::uint32_t)>;

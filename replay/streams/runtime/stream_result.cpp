@@ -3,7 +3,10 @@
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
 
+#include <algorithm>
+#include <deque>
 #include <fmt/format.h>
+#include <map>
 
 namespace nodetwin {
 

@@ -3,7 +3,9 @@
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
+#include <utility>
 
 namespace nodetwin {
 

@@ -4,6 +4,7 @@
 #include "replay/run/traffic.hpp"
 #include "replay/streams/runtime/calls.hpp"
 #include "replay/streams/runtime/device_room.hpp"
+#include <deque>
 
 namespace nodetwin {
 

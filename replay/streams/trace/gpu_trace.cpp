@@ -27,7 +27,8 @@ std::string copy_label(CopyEnd src, CopyEnd dst, bool is_peer) {
       return 'H';
     return is_peer ? 'P' : 'D';
   };
-  return fmt::format("Memcpy {}to{} ({} -> {})", letter(src), letter(dst), names.at(static_cast<std::size_t>(src)), names.at(static_cast<std::size_t>(dst)));
+  return fmt::format("Memcpy {}to{} ({} -> {})", letter(src), letter(dst), names.at(static_cast<std::size_t>(src)),
+                     names.at(static_cast<std::size_t>(dst)));
 }
 
 } // namespace nodetwin

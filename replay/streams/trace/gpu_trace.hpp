@@ -1,11 +1,13 @@
 #pragma once
 
-#include "simplatform/model/collective.hpp"
 #include "replay/streams/runtime/calls.hpp"
 #include "replay/streams/runtime/device_room.hpp"
 #include "simplatform/base/names.hpp"
+#include "simplatform/model/collective.hpp"
 
 #include <deque>
+#include <map>
+#include <unordered_map>
 
 /// What a profiler recorded of one process, whatever its format. Times count from any origin.
 

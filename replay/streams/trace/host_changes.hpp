@@ -11,15 +11,16 @@ public:
   /// Takes each of a thread's calls in turn. `waits` says whether the host waits in this one.
   void apply(const CallCosts& costs, std::size_t works, bool waits, double& gap_s, Call& call);
 
-/// Whether a call after this gap belongs to the run.
-bool holds(double gap_s) const;
+  /// Whether a call after this gap belongs to the run.
+  bool holds(double gap_s) const;
 
 private:
   bool is_open_ = false;
 };
 
 /// The host's time before a call and in it, without what the profiler added.
-void drop_profiler(const Program& program, const ProgramCall& recorded, const CallCosts& costs, double& gap_s, double& cost_s);
+void drop_profiler(const Program& program, const ProgramCall& recorded, const CallCosts& costs, double& gap_s,
+                   double& cost_s);
 
 /// The device's costs in a replay: the recorded ones while the profiler is on, since it slows the device too.
 CallCosts replay_costs(const Program& program, const ProgramOptions& options, CallCosts costs);

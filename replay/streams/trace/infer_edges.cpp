@@ -1,7 +1,11 @@
 #include "replay/streams/trace/program.hpp"
 
+#include <algorithm>
+#include <map>
 #include <numeric>
 #include <set>
+#include <unordered_map>
+#include <utility>
 
 /// Finds what each op and each call waited for. It takes what the trace names. Where that is silent it reads the order
 /// of the calls as programs are usually written, and keeps only what the recorded times allow.

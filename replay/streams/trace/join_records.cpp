@@ -4,6 +4,9 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <cmath>
+#include <map>
 #include <numeric>
 
 /// Joins a trace's device work to its calls, and keeps the calls that matter.
@@ -45,12 +48,14 @@ void start_at_zero(GpuTrace& trace, Program& program) {
 }
 
 bool is_collective_kernel(std::string_view name) {
-  return name.starts_with("nccl") || name.starts_with("rccl") || name.find("all_reduce_kernel") != std::string_view::npos;
+  return name.starts_with("nccl") || name.starts_with("rccl") ||
+         name.find("all_reduce_kernel") != std::string_view::npos;
 }
 
 class RecordJoiner {
 public:
-  RecordJoiner(GpuTrace& trace, NameIndex& names, Program& program) : trace_(trace), names_(names), program_(program), open_operators_(trace.threads.size()) {
+  RecordJoiner(GpuTrace& trace, NameIndex& names, Program& program)
+      : trace_(trace), names_(names), program_(program), open_operators_(trace.threads.size()) {
     for (std::size_t name = 0; name < trace.names.size(); ++name) {
       name_ids_.push_back(names.intern(trace.names.names()[name]));
       kinds_.push_back(api_kind(trace.names.names()[name]));
@@ -68,7 +73,8 @@ public:
     for (std::uint32_t index = 0; index < trace_.calls.size(); ++index) {
       const ApiRecord& record = trace_.calls[index];
       const bool has_work = first_work_[index] < first_work_[index + 1];
-      if (!has_work && (kinds_[record.name] == ApiKind::Other || outer_[index] != index || !thread_matters_[record.thread]))
+      if (!has_work &&
+          (kinds_[record.name] == ApiKind::Other || outer_[index] != index || !thread_matters_[record.thread]))
         continue;
       if (thread_ids[record.thread] == no_index) {
         thread_ids[record.thread] = static_cast<std::uint32_t>(program_.threads.size());
@@ -96,12 +102,14 @@ private:
       id = static_cast<std::uint16_t>(program_.devices.size());
       // AMD's device numbers count the processors too.
       const bool has_own = trace_.devices.contains(number);
-      program_.devices.push_back({number, has_own ? trace_.devices[number] : trace_.devices.empty() ? DeviceRecord{} : trace_.devices.begin()->second});
+      program_.devices.push_back({number, has_own                  ? trace_.devices[number]
+                                          : trace_.devices.empty() ? DeviceRecord{}
+                                                                   : trace_.devices.begin()->second});
     }
   }
 
-  /// A driver call inside a call of the runtime counts as that one. Work without a launch goes with the work before it on
-  /// its stream.
+  /// A driver call inside a call of the runtime counts as that one. Work without a launch goes with the work before it
+  /// on its stream.
   void find_launches() {
     const auto count = static_cast<std::uint32_t>(trace_.calls.size());
     std::vector<std::pair<std::int64_t, std::uint32_t>> by_correlation;
@@ -110,11 +118,13 @@ private:
     for (std::uint32_t index = 0; index < count; ++index) {
       const ApiRecord& call = trace_.calls[index];
       std::uint32_t& last = last_outer[call.thread];
-      const bool is_inside = last != no_index && call.end_s < trace_.calls[last].end_s && trace_.calls[last].name != call.name;
+      const bool is_inside =
+          last != no_index && call.end_s < trace_.calls[last].end_s && trace_.calls[last].name != call.name;
       outer_.push_back(last = is_inside ? last : index);
       by_correlation.emplace_back(call.correlation, last);
       const ApiKind kind = kinds_[call.name];
-      if (kind == ApiKind::StreamSync || kind == ApiKind::DeviceSync || kind == ApiKind::EventSync || kind == ApiKind::StreamWait)
+      if (kind == ApiKind::StreamSync || kind == ApiKind::DeviceSync || kind == ApiKind::EventSync ||
+          kind == ApiKind::StreamWait)
         thread_matters_[call.thread] = true;
     }
     std::ranges::sort(by_correlation);
@@ -126,7 +136,8 @@ private:
       const ActivityRecord& activity = trace_.activities[index];
       const auto found = std::ranges::lower_bound(by_correlation, std::pair(activity.correlation, 0U));
       std::uint32_t& launch = last_launch.try_emplace({activity.device, activity.stream}, no_index).first->second;
-      is_orphan_[index] = activity.correlation == unnamed || found == by_correlation.end() || found->first != activity.correlation;
+      is_orphan_[index] =
+          activity.correlation == unnamed || found == by_correlation.end() || found->first != activity.correlation;
       if (is_orphan_[index])
         ++program_.counts["kernels and copies without a launch, kept at their recorded distance"];
       else
@@ -152,7 +163,8 @@ private:
       while (!open.empty() && open.back()->end_s <= time_s)
         open.pop_back();
     };
-    for (; next_operator_ < trace_.operators.size() && trace_.operators[next_operator_].start_s <= call.start_s; ++next_operator_) {
+    for (; next_operator_ < trace_.operators.size() && trace_.operators[next_operator_].start_s <= call.start_s;
+         ++next_operator_) {
       const OperatorRecord& next = trace_.operators[next_operator_];
       close_before(open_operators_[next.thread], next.start_s);
       open_operators_[next.thread].push_back(&next);
@@ -163,12 +175,18 @@ private:
 
   void add_recorded_call(std::uint32_t index, std::uint32_t thread) {
     const ApiRecord& record = trace_.calls[index];
-    const std::span<const std::uint32_t> works(works_.data() + first_work_[index], works_.data() + first_work_[index + 1]);
+    const std::span<const std::uint32_t> works(works_.data() + first_work_[index],
+                                               works_.data() + first_work_[index + 1]);
     const std::string_view name = trace_.names.names()[record.name];
     const std::vector<const OperatorRecord*>& around = operators_around(record);
-    const auto collective = std::find_if(around.rbegin(), around.rend(), [](const OperatorRecord* open) { return open->collective != 0; });
-    ProgramCall call{.start_s = record.start_s, .end_s = record.end_s, .correlation = record.correlation, .thread = thread,
-                     .names = {name_ids_[record.name], around.empty() ? 0 : name_ids_[around.back()->name]}, .kind = kinds_[record.name]};
+    const auto collective =
+        std::find_if(around.rbegin(), around.rend(), [](const OperatorRecord* open) { return open->collective != 0; });
+    ProgramCall call{.start_s = record.start_s,
+                     .end_s = record.end_s,
+                     .correlation = record.correlation,
+                     .thread = thread,
+                     .names = {name_ids_[record.name], around.empty() ? 0 : name_ids_[around.back()->name]},
+                     .kind = kinds_[record.name]};
     if (!works.empty() && call.kind != ApiKind::GraphLaunch)
       call.kind = ApiKind::Launch;
     call.is_synchronous = name.find("Memcpy") != std::string_view::npos && name.find("Async") == std::string_view::npos;
@@ -188,24 +206,40 @@ private:
     const auto [known, is_new] = stream_ids_.try_emplace({activity.device, activity.stream}, program_.streams.size());
     if (is_new) {
       const auto kind = trace_.stream_kinds.find(activity.stream);
-      program_.streams.push_back({activity.stream, device_ids_.at(activity.device), kind == trace_.stream_kinds.end() ? StreamKind::NonBlocking : kind->second});
+      program_.streams.push_back({activity.stream, device_ids_.at(activity.device),
+                                  kind == trace_.stream_kinds.end() ? StreamKind::NonBlocking : kind->second});
     }
     return known->second;
   }
 
   void add_op(std::uint32_t index, const ProgramCall& call, std::uint32_t enclosing_collective) {
     const ActivityRecord& activity = trace_.activities[index];
-    const auto device_or_own = [&](std::int32_t device) { return device_ids_.at(device == unnamed ? activity.device : device); };
-    ProgramOp op{.start_s = activity.start_s, .end_s = activity.end_s, .seconds = activity.end_s - activity.start_s, .bytes = activity.bytes,
-                 .blocks = activity.shape.blocks, .call = static_cast<CallIndex>(program_.calls.size()), .stream = stream_of(activity),
-                 .label = name_ids_[activity.name], .src_device = device_or_own(activity.src_device), .dst_device = device_or_own(activity.dst_device),
-                 .kind = activity.kind, .src = activity.src, .dst = activity.dst};
+    const auto device_or_own = [&](std::int32_t device) {
+      return device_ids_.at(device == unnamed ? activity.device : device);
+    };
+    ProgramOp op{.start_s = activity.start_s,
+                 .end_s = activity.end_s,
+                 .seconds = activity.end_s - activity.start_s,
+                 .bytes = activity.bytes,
+                 .blocks = activity.shape.blocks,
+                 .call = static_cast<CallIndex>(program_.calls.size()),
+                 .stream = stream_of(activity),
+                 .label = name_ids_[activity.name],
+                 .src_device = device_or_own(activity.src_device),
+                 .dst_device = device_or_own(activity.dst_device),
+                 .kind = activity.kind,
+                 .src = activity.src,
+                 .dst = activity.dst};
     std::vector<OpIndex>& on_stream = program_.streams[op.stream].ops;
     op.previous = on_stream.empty() ? no_index : on_stream.back();
-    op.room = static_cast<float>(op.kind == StepKind::Kernel ? room_of(activity.shape, program_.devices[device_or_own(unnamed)].record.multiprocessors) : 0);
+    op.room = static_cast<float>(
+        op.kind == StepKind::Kernel
+            ? room_of(activity.shape, program_.devices[device_or_own(unnamed)].record.multiprocessors)
+            : 0);
     if (is_orphan_[index])
       op.gap_s = std::max(0.0, op.start_s - (op.previous == no_index ? 0 : program_.ops[op.previous].end_s));
-    if (const auto details = trace_.details.find(call.correlation); op.bytes == unnamed && details != trace_.details.end())
+    if (const auto details = trace_.details.find(call.correlation);
+        op.bytes == unnamed && details != trace_.details.end())
       op.bytes = details->second.bytes;
     if (op.kind == StepKind::Kernel && (activity.collective != 0 || is_collective_kernel(names_.names()[op.label]))) {
       op.kind = StepKind::Collective;
@@ -234,7 +268,6 @@ private:
 };
 
 } // namespace
-
 
 void join_records(GpuTrace& trace, NameIndex& names, Program& program) {
   start_at_zero(trace, program);

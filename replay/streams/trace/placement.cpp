@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace nodetwin {
@@ -9,15 +11,21 @@ namespace nodetwin {
 namespace {
 
 [[noreturn]] void refuse_for_gpus(const Job& job, std::size_t needed, std::size_t gpus) {
-  throw InputError({job.source}, fmt::format("this needs {0} GPU{1}, and the platform has {2}; make a larger one with 'nodetwin compose --from PLATFORM' "
-                                             "and --count or --nodes", needed, needed == 1 ? "" : "s", gpus));
+  throw InputError(
+      {job.source},
+      fmt::format(
+          "this needs {0} GPU{1}, and the platform has {2}; make a larger one with 'nodetwin compose --from PLATFORM' "
+          "and --count or --nodes",
+          needed, needed == 1 ? "" : "s", gpus));
 }
 
-/// A rank takes the GPU of its number, and a lone process the GPUs that it had, if the platform has those. Otherwise they
-/// take the first ones.
+/// A rank takes the GPU of its number, and a lone process the GPUs that it had, if the platform has those. Otherwise
+/// they take the first ones.
 std::vector<std::vector<std::uint32_t>> choose_gpus(const Job& job, std::size_t programs, std::size_t gpus) {
   std::map<std::pair<std::size_t, std::int32_t>, std::uint32_t> wanted;
-  const auto key_of = [&](std::size_t program, const ProgramDevice& device) { return std::pair(job.programs[program].numbers_devices_by_machine ? 0 : program, device.number); };
+  const auto key_of = [&](std::size_t program, const ProgramDevice& device) {
+    return std::pair(job.programs[program].numbers_devices_by_machine ? 0 : program, device.number);
+  };
   bool can_keep_numbers = true;
   for (std::size_t index = 0; index < programs; ++index)
     for (const ProgramDevice& device : job.programs[index].devices) {
@@ -38,7 +46,8 @@ std::vector<std::vector<std::uint32_t>> choose_gpus(const Job& job, std::size_t 
   return chosen;
 }
 
-std::optional<Collective> place_collective(const Job& job, const MatchedCollective& matched, const ProgramOptions& options, std::size_t gpus, JobPlacement& placement) {
+std::optional<Collective> place_collective(const Job& job, const MatchedCollective& matched,
+                                           const ProgramOptions& options, std::size_t gpus, JobPlacement& placement) {
   if (!matched.kind || !matched.bytes) {
     ++placement.counts["collectives without a size, kept at their recorded time"];
     return std::nullopt;
@@ -55,16 +64,18 @@ std::optional<Collective> place_collective(const Job& job, const MatchedCollecti
 }
 
 void judge_scaling(const Job& job, std::size_t ranks, JobPlacement& placement) {
-  const auto simulated = static_cast<std::size_t>(std::ranges::count_if(placement.collectives, [](const auto& collective) { return collective.has_value(); }));
+  const auto simulated = static_cast<std::size_t>(
+      std::ranges::count_if(placement.collectives, [](const auto& collective) { return collective.has_value(); }));
   if (simulated == 0 && ranks > 1)
     throw InputError({job.source}, fmt::format("ranks={} would change nothing: {}", ranks,
-                                               job.collectives.empty() ? "this trace has no collective; trace a run of two ranks or more"
-                                                                       : "its collectives have no sizes; profile with record_shapes=True"));
-  placement.notes.push_back(fmt::format("Each of the {} ranks is taken to do the work of rank {}, with no straggler.", ranks, job.rank_of(0)));
+                                               job.collectives.empty()
+                                                   ? "this trace has no collective; trace a run of two ranks or more"
+                                                   : "its collectives have no sizes; profile with record_shapes=True"));
+  placement.notes.push_back(fmt::format("Each of the {} ranks is taken to do the work of rank {}, with no straggler.",
+                                        ranks, job.rank_of(0)));
 }
 
 } // namespace
-
 
 JobPlacement place_job(const Job& job, const ProgramOptions& options, std::size_t gpus) {
   JobPlacement placement{.programs = options.ranks ? 1 : job.programs.size()};
@@ -73,14 +84,18 @@ JobPlacement place_job(const Job& job, const ProgramOptions& options, std::size_
   placement.gpus = choose_gpus(job, placement.programs, options.ranks.value_or(gpus));
   for (const MatchedCollective& matched : job.collectives) {
     const bool is_played = matched.ops.front().first < placement.programs;
-    placement.collectives.push_back(is_played ? place_collective(job, matched, options, gpus, placement) : std::nullopt);
+    placement.collectives.push_back(is_played ? place_collective(job, matched, options, gpus, placement)
+                                              : std::nullopt);
   }
   for (const auto& [cause, count] : placement.counts)
-    placement.warnings.push_back(fmt::format("{} {}, which includes waiting for other ranks and follows no setting", count, cause));
+    placement.warnings.push_back(
+        fmt::format("{} {}, which includes waiting for other ranks and follows no setting", count, cause));
   if (options.ranks)
     judge_scaling(job, *options.ranks, placement);
-  else if (job.programs.size() < job.world_size && std::ranges::any_of(placement.collectives, [](const auto& collective) { return collective.has_value(); }))
-    placement.warnings.push_back(fmt::format("only {} of the {} ranks were traced, and the others are taken to be on time; the real run may have waited for them",
+  else if (job.programs.size() < job.world_size &&
+           std::ranges::any_of(placement.collectives, [](const auto& collective) { return collective.has_value(); }))
+    placement.warnings.push_back(fmt::format("only {} of the {} ranks were traced, and the others are taken to be on "
+                                             "time; the real run may have waited for them",
                                              job.programs.size(), job.world_size));
   return placement;
 }

@@ -2,12 +2,13 @@
 
 #include "replay/run/scenario.hpp"
 #include "replay/streams/trace/ranks.hpp"
+#include <map>
 
 namespace nodetwin {
 
 /// Where a job runs on a platform.
 struct JobPlacement {
-  std::size_t programs = 0;                     ///< The first so many are played; with `ranks=N`, one stands for all.
+  std::size_t programs = 0;                       ///< The first so many are played; with `ranks=N`, one stands for all.
   std::vector<std::vector<std::uint32_t>> gpus{}; ///< By program, then device: its number among the platform's GPUs.
   /// By Job::collectives; nothing for one that keeps its recorded time.
   std::vector<std::optional<Collective>> collectives{};

@@ -2,6 +2,7 @@
 
 #include "replay/streams/runtime/device_costs.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace nodetwin {
@@ -17,7 +18,8 @@ Player::Player(const Scenario& scenario, const Job& job)
 
 void Player::add_process(std::size_t index) {
   const Program& program = job_.programs[index];
-  Process& process = processes_.emplace_back(Process{.program = program, .call_steps = std::vector(program.calls.size(), no_step)});
+  Process& process =
+      processes_.emplace_back(Process{.program = program, .call_steps = std::vector(program.calls.size(), no_step)});
   for (const std::uint32_t gpu : placement_.gpus[index]) {
     const NodeId node = runtime_.paths().gpu(gpu);
     const Host& host = *scenario_.platform.find_host(runtime_.paths().local_name(node));
@@ -28,7 +30,8 @@ void Player::add_process(std::size_t index) {
   }
   const std::string owner = placement_.programs > 1 ? fmt::format("rank {} ", job_.rank_of(index)) : "";
   for (const ProgramStream& stream : program.streams)
-    process.streams.push_back(runtime_.add_stream(process.devices[stream.device], stream.kind, fmt::format("stream {}", stream.number)));
+    process.streams.push_back(
+        runtime_.add_stream(process.devices[stream.device], stream.kind, fmt::format("stream {}", stream.number)));
   for (const ProgramThread& thread : program.threads) {
     runtime_.add_thread(owner + thread.name);
     threads_.push_back({.process = index, .calls = thread.calls, .free_s = options_.ranks ? 0 : job_.starts_s[index]});
@@ -58,7 +61,8 @@ void Player::play() {
   runtime_.engine().run();
   const bool has_calls_left = std::ranges::any_of(threads_, [](const Thread& thread) { return !thread.calls.empty(); });
   if (has_calls_left || !std::ranges::all_of(runtime_.steps(), &Step::has_ended))
-    throw InputError({job_.source}, "the ranks wait for each other for ever, because their collectives do not match; trace the same steps on each, or replay one rank's file");
+    throw InputError({job_.source}, "the ranks wait for each other for ever, because their collectives do not match; "
+                                    "trace the same steps on each, or replay one rank's file");
 }
 
 bool Player::park_until(Process& process, CallIndex awaited, ThreadId id, bool must_have_returned) {
@@ -83,7 +87,8 @@ MemoryKind Player::memory_of(const ProgramOp& op, const ProgramCall& call) const
 bool Player::waits_in(const Process& process, CallIndex index) const {
   const ProgramCall& call = process.program.calls[index];
   if (call.first_op == call.end_op)
-    return !process.program.waits[index].empty() || (call.kind != ApiKind::Record && call.kind != ApiKind::StreamWait && call.kind != ApiKind::Query);
+    return !process.program.waits[index].empty() ||
+           (call.kind != ApiKind::Record && call.kind != ApiKind::StreamWait && call.kind != ApiKind::Query);
   const ProgramOp& op = process.program.ops[call.first_op];
   const bool crosses_the_bus = op.src != CopyEnd::Device || op.dst != CopyEnd::Device;
   return op.kind == StepKind::Copy && crosses_the_bus && (call.is_synchronous || is_pageable(memory_of(op, call)));
@@ -100,7 +105,9 @@ void Player::schedule_next(ThreadId id) {
   if (call.follows != no_index && park_until(process, call.follows, id, true))
     return;
   for (OpIndex op = call.first_op; op < call.end_op; ++op) {
-    const auto is_missing = [&](OpIndex before) { return before < call.first_op && park_until(process, program.ops[before].call, id, false); };
+    const auto is_missing = [&](OpIndex before) {
+      return before < call.first_op && park_until(process, program.ops[before].call, id, false);
+    };
     if (is_missing(program.ops[op].previous) || std::ranges::any_of(program.after[op], is_missing))
       return;
   }
@@ -109,8 +116,12 @@ void Player::schedule_next(ThreadId id) {
       return;
 
   const CallCosts& costs = runtime_.devices()[process.devices.front()].costs;
-  Call& next = thread.next = {.names = call.names, .cost_s = call.cost_s, .is_graph = call.kind == ApiKind::GraphLaunch,
-                              .is_synchronous = call.is_synchronous, .wake_s = call.wake_s, .device = process.devices.front()};
+  Call& next = thread.next = {.names = call.names,
+                              .cost_s = call.cost_s,
+                              .is_graph = call.kind == ApiKind::GraphLaunch,
+                              .is_synchronous = call.is_synchronous,
+                              .wake_s = call.wake_s,
+                              .device = process.devices.front()};
   double gap_s = call.gap_s;
   if (options_.drops_profiler)
     drop_profiler(program, call, costs, gap_s, next.cost_s);
@@ -137,7 +148,8 @@ void Player::describe_copy(const Process& process, const ProgramOp& op, Work& wo
   };
   work.src = node_of(op.src, op.src_device);
   work.dst = node_of(op.dst, op.dst_device);
-  work.memory = op.src == CopyEnd::Device && op.dst == CopyEnd::Device ? MemoryKind::Pinned : memory_of(op, process.program.calls[op.call]);
+  work.memory = op.src == CopyEnd::Device && op.dst == CopyEnd::Device ? MemoryKind::Pinned
+                                                                       : memory_of(op, process.program.calls[op.call]);
   if (op.src == CopyEnd::Host || op.dst == CopyEnd::Host)
     ++counts_["copies of an unknown kind of buffer: pageable if the call waited"];
   if (op.bytes == unnamed) {
@@ -153,8 +165,13 @@ void Player::describe_copy(const Process& process, const ProgramOp& op, Work& wo
 
 Work Player::work_of(Process& process, OpIndex index) {
   const ProgramOp& op = process.program.ops[index];
-  Work work{.kind = op.kind, .stream = process.streams[op.stream], .names = {op.label, process.program.calls[op.call].names.name},
-            .seconds = op.seconds, .room = op.room, .bytes = static_cast<std::uint64_t>(std::clamp<std::int64_t>(op.bytes, 0, 1LL << 50)), .gap_s = op.gap_s};
+  Work work{.kind = op.kind,
+            .stream = process.streams[op.stream],
+            .names = {op.label, process.program.calls[op.call].names.name},
+            .seconds = op.seconds,
+            .room = op.room,
+            .bytes = static_cast<std::uint64_t>(std::clamp<std::int64_t>(op.bytes, 0, 1LL << 50)),
+            .gap_s = op.gap_s};
   if (op.kind == StepKind::Copy) {
     describe_copy(process, op, work);
   } else if (const auto collective = process.collectives.find(index); collective != process.collectives.end()) {
@@ -165,7 +182,8 @@ Work Player::work_of(Process& process, OpIndex index) {
     const std::uint16_t device = process.program.streams[op.stream].device;
     double& speed = grown_to(process.speeds[device], op.label);
     if (speed == 0)
-      speed = speed_up_of(scenario_.options.speed_ups, job_.names.names()[op.label], runtime_.paths().local_name(runtime_.devices()[process.devices[device]].node));
+      speed = speed_up_of(scenario_.options.speed_ups, job_.names.names()[op.label],
+                          runtime_.paths().local_name(runtime_.devices()[process.devices[device]].node));
     work.seconds = op.seconds / speed;
   }
   return work;
@@ -181,7 +199,8 @@ void Player::make_call(ThreadId id) {
 
   // The spans below point into steps_, so it must not grow.
   steps_.clear();
-  steps_.reserve(program.waits[index].size() + program.after.starts[recorded.end_op] - program.after.starts[recorded.first_op]);
+  steps_.reserve(program.waits[index].size() + program.after.starts[recorded.end_op] -
+                 program.after.starts[recorded.first_op]);
   const auto steps_of = [&](std::span<const OpIndex> ops) {
     for (const OpIndex op : ops)
       steps_.push_back(step_of(process, op));

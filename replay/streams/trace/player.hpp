@@ -3,6 +3,8 @@
 #include "replay/streams/runtime/stream_runtime.hpp"
 #include "replay/streams/trace/host_changes.hpp"
 #include "replay/streams/trace/placement.hpp"
+#include <map>
+#include <unordered_map>
 
 namespace nodetwin {
 

@@ -4,10 +4,19 @@ namespace nodetwin {
 
 ApiKind api_kind(std::string_view name) {
   constexpr auto kinds = std::to_array<std::pair<std::string_view, ApiKind>>({
-      {"GraphLaunch", ApiKind::GraphLaunch}, {"EventRecord", ApiKind::Record}, {"StreamWaitEvent", ApiKind::StreamWait},
-      {"StreamSynchronize", ApiKind::StreamSync}, {"EventSynchronize", ApiKind::EventSync}, {"DeviceSynchronize", ApiKind::DeviceSync},
-      {"CtxSynchronize", ApiKind::DeviceSync}, {"ThreadSynchronize", ApiKind::DeviceSync}, {"DeviceReset", ApiKind::Free},
-      {"FreeAsync", ApiKind::Other}, {"Free", ApiKind::Free}, {"EventQuery", ApiKind::Query}, {"StreamQuery", ApiKind::Query},
+      {"GraphLaunch", ApiKind::GraphLaunch},
+      {"EventRecord", ApiKind::Record},
+      {"StreamWaitEvent", ApiKind::StreamWait},
+      {"StreamSynchronize", ApiKind::StreamSync},
+      {"EventSynchronize", ApiKind::EventSync},
+      {"DeviceSynchronize", ApiKind::DeviceSync},
+      {"CtxSynchronize", ApiKind::DeviceSync},
+      {"ThreadSynchronize", ApiKind::DeviceSync},
+      {"DeviceReset", ApiKind::Free},
+      {"FreeAsync", ApiKind::Other},
+      {"Free", ApiKind::Free},
+      {"EventQuery", ApiKind::Query},
+      {"StreamQuery", ApiKind::Query},
   });
   for (const auto& [part, kind] : kinds)
     if (name.find(part) != std::string_view::npos)
@@ -17,10 +26,16 @@ ApiKind api_kind(std::string_view name) {
 
 Program program_of(GpuTrace trace, NameIndex& names) {
   if (trace.activities.empty())
-    throw InputError({trace.file}, "this trace holds no GPU work: no kernel, copy or memset; profile with ProfilerActivity.CUDA, on a machine with a GPU");
-  Program program{.file = trace.file, .profiler = trace.profiler, .has_operators = !trace.operators.empty(),
-                  .numbers_devices_by_machine = trace.numbers_devices_by_machine, .rank = trace.rank, .world_size = trace.world_size,
-                  .counts = trace.counts, .warnings = trace.warnings};
+    throw InputError({trace.file}, "this trace holds no GPU work: no kernel, copy or memset; profile with "
+                                   "ProfilerActivity.CUDA, on a machine with a GPU");
+  Program program{.file = trace.file,
+                  .profiler = trace.profiler,
+                  .has_operators = !trace.operators.empty(),
+                  .numbers_devices_by_machine = trace.numbers_devices_by_machine,
+                  .rank = trace.rank,
+                  .world_size = trace.world_size,
+                  .counts = trace.counts,
+                  .warnings = trace.warnings};
   join_records(trace, names, program);
   time_kernels(program);
   infer_edges(trace, program);

@@ -2,6 +2,7 @@
 
 #include "replay/streams/trace/gpu_trace.hpp"
 #include "simplatform/base/lists.hpp"
+#include <map>
 
 /// One traced process as calls and what they wait for, ready to be played on any platform. Its times are the recorded
 /// ones, from its first call or activity.
@@ -12,7 +13,18 @@ using CallIndex = std::uint32_t;
 using OpIndex = std::uint32_t;
 inline constexpr std::uint32_t no_index = UINT32_MAX;
 
-enum class ApiKind : std::uint8_t { Other, Launch, GraphLaunch, Record, StreamWait, StreamSync, EventSync, DeviceSync, Free, Query };
+enum class ApiKind : std::uint8_t {
+  Other,
+  Launch,
+  GraphLaunch,
+  Record,
+  StreamWait,
+  StreamSync,
+  EventSync,
+  DeviceSync,
+  Free,
+  Query
+};
 
 /// By the name of a call of CUDA's runtime or driver, or of HIP. A launch is told by its work, not by its name.
 ApiKind api_kind(std::string_view name);
@@ -28,7 +40,7 @@ struct ProgramCall {
   StepNames names{};
   OpIndex first_op = 0;
   OpIndex end_op = 0;
-  CallIndex follows = no_index; ///< Another thread's call, which handed over to this one.
+  CallIndex follows = no_index;       ///< Another thread's call, which handed over to this one.
   std::uint32_t operators_before = 0; ///< Those that started in its gap.
   ApiKind kind = ApiKind::Other;
   bool is_synchronous = false;

@@ -5,6 +5,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+#include <map>
 #include <numeric>
 
 namespace nodetwin {
@@ -17,9 +19,13 @@ void order_by_rank(Job& job) {
   for (std::size_t index = 0; index < job.programs.size(); ++index) {
     const Program& program = job.programs[index];
     if (index > 0 && job.rank_of(index) <= job.rank_of(index - 1))
-      throw InputError({job.source}, fmt::format("{} and {} are not of two ranks; keep one trace of each rank in the folder", job.programs[index - 1].file, program.file));
+      throw InputError({job.source},
+                       fmt::format("{} and {} are not of two ranks; keep one trace of each rank in the folder",
+                                   job.programs[index - 1].file, program.file));
     if (index > 0 && !program.rank && !program.numbers_devices_by_machine)
-      throw InputError({job.source}, fmt::format("{} names no rank, so this folder is not one job's traces; give one of its files", program.file));
+      throw InputError(
+          {job.source},
+          fmt::format("{} names no rank, so this folder is not one job's traces; give one of its files", program.file));
     job.world_size = std::max({job.world_size, program.world_size, std::size_t{job.rank_of(index)} + 1});
   }
 }
@@ -28,7 +34,8 @@ std::optional<std::uint64_t> collective_bytes(const CollectiveRecord& record, st
   if (!record.in_bytes)
     return std::nullopt;
   if (record.kind == CollectiveKind::AllGather)
-    return std::max(record.out_bytes.value_or(0), *record.in_bytes * (record.out_bytes > record.in_bytes ? 1 : group_size));
+    return std::max(record.out_bytes.value_or(0),
+                    *record.in_bytes * (record.out_bytes > record.in_bytes ? 1 : group_size));
   return std::max(*record.in_bytes, record.out_bytes.value_or(0));
 }
 
@@ -54,7 +61,8 @@ void match_collectives(Job& job) {
       if (program.ops[op].kind != StepKind::Collective)
         continue;
       const CollectiveRecord& record = program.collectives[program.ops[op].collective];
-      const std::optional<CollectiveKind> kind = record.kind ? record.kind : collective_named(job.names.names()[program.ops[op].label]);
+      const std::optional<CollectiveKind> kind =
+          record.kind ? record.kind : collective_named(job.names.names()[program.ops[op].label]);
       const std::vector<std::uint32_t> ranks = group_of(record, job.rank_of(index), job.world_size);
       std::vector<std::size_t>& series = matched[{ranks, record.group, kind}];
       const std::size_t place = seen[&series]++;
@@ -81,11 +89,13 @@ void align_clocks(Job& job) {
   for (const MatchedCollective& collective : job.collectives)
     for (const auto& [program, op] : collective.ops)
       if (collective.ops.front().first == 0)
-        by_collectives_s[program].push_back(first.ops[collective.ops.front().second].end_s - job.programs[program].ops[op].end_s);
+        by_collectives_s[program].push_back(first.ops[collective.ops.front().second].end_s -
+                                            job.programs[program].ops[op].end_s);
   for (std::size_t index = 0; index < job.programs.size(); ++index) {
     const double by_clock_s = static_cast<double>(job.programs[index].origin_ns - first.origin_ns) / 1e9;
     const bool overlaps = by_clock_s < first.span_s && -by_clock_s < job.programs[index].span_s;
-    const double likely_s = by_collectives_s[index].empty() ? (overlaps ? by_clock_s : 0) : quantile(by_collectives_s[index], 0.5);
+    const double likely_s =
+        by_collectives_s[index].empty() ? (overlaps ? by_clock_s : 0) : quantile(by_collectives_s[index], 0.5);
     job.starts_s.push_back(std::abs(likely_s - by_clock_s) < same_clock_s ? by_clock_s : likely_s);
   }
   const double earliest_s = std::ranges::min(job.starts_s);
@@ -107,7 +117,6 @@ std::string job_digest(const Job& job) {
 }
 
 } // namespace
-
 
 Job job_of(const std::string& source, std::vector<GpuTrace> traces) {
   Job job{.source = source};

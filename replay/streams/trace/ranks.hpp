@@ -7,8 +7,8 @@ namespace nodetwin {
 /// The same collective, as the ranks that were traced saw it.
 struct MatchedCollective {
   std::optional<CollectiveKind> kind{};
-  std::optional<std::uint64_t> bytes{}; ///< As nccl-tests counts them.
-  std::vector<std::uint32_t> ranks{};   ///< Of its whole group, traced or not.
+  std::optional<std::uint64_t> bytes{};               ///< As nccl-tests counts them.
+  std::vector<std::uint32_t> ranks{};                 ///< Of its whole group, traced or not.
   std::vector<std::pair<std::size_t, OpIndex>> ops{}; ///< By program.
 };
 
@@ -23,7 +23,9 @@ struct Job {
   std::vector<MatchedCollective> collectives{};
   double span_s = 0;
 
-  std::uint32_t rank_of(std::size_t program) const { return programs[program].rank.value_or(static_cast<std::uint32_t>(program)); }
+  std::uint32_t rank_of(std::size_t program) const {
+    return programs[program].rank.value_or(static_cast<std::uint32_t>(program));
+  }
 };
 
 /// Throws an InputError for traces that cannot be of one job.

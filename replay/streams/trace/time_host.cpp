@@ -1,9 +1,11 @@
 #include "replay/streams/trace/program.hpp"
 #include "simplatform/base/statistics.hpp"
 
+#include <algorithm>
 #include <set>
 
-/// Splits the host's recorded time into what is its own, which a replay keeps, and its waiting, which a replay makes anew.
+/// Splits the host's recorded time into what is its own, which a replay keeps, and its waiting, which a replay makes
+/// anew.
 
 namespace nodetwin {
 
@@ -44,12 +46,14 @@ RecordedCosts recorded_costs(const Program& program) {
     else if (free_s > call.end_s + clearly_s && op.start_s - free_s < longest_gap_s)
       (is_in_graph ? graph_gaps_s : kernel_gaps_s).push_back(op.start_s - free_s);
   }
-  return {calls_s.empty() ? 0 : quantile(calls_s, 0.25), typical(flights_s), typical(kernel_gaps_s), typical(graph_gaps_s)};
+  return {calls_s.empty() ? 0 : quantile(calls_s, 0.25), typical(flights_s), typical(kernel_gaps_s),
+          typical(graph_gaps_s)};
 }
 
 class HostTimer {
 public:
-  HostTimer(const GpuTrace& trace, Program& program) : program_(program), last_calls_(program.threads.size(), no_index), partners_(program.threads.size()) {
+  HostTimer(const GpuTrace& trace, Program& program)
+      : program_(program), last_calls_(program.threads.size(), no_index), partners_(program.threads.size()) {
     for (const OperatorRecord& record : trace.operators)
       operator_starts_s_.push_back(record.start_s);
     find_partners();
@@ -108,8 +112,9 @@ private:
     if (call.follows != no_index)
       ++program_.counts["turns between host threads, inferred"];
     call.gap_s = std::max(0.0, call.start_s - since_s);
-    call.operators_before = static_cast<std::uint32_t>(std::ranges::upper_bound(operator_starts_s_, call.start_s) -
-                                                       std::ranges::upper_bound(operator_starts_s_, std::min(since_s, call.start_s)));
+    call.operators_before =
+        static_cast<std::uint32_t>(std::ranges::upper_bound(operator_starts_s_, call.start_s) -
+                                   std::ranges::upper_bound(operator_starts_s_, std::min(since_s, call.start_s)));
   }
 
   void time_wait(CallIndex index) {
@@ -129,7 +134,8 @@ private:
   /// The queries before the last only passed the time.
   void forget_polls(CallIndex last) {
     const std::vector<CallIndex>& own = program_.threads[program_.calls[last].thread].calls;
-    for (auto at = std::ranges::lower_bound(own, last); at != own.begin() && program_.calls[*(at - 1)].kind == ApiKind::Query; --at) {
+    for (auto at = std::ranges::lower_bound(own, last);
+         at != own.begin() && program_.calls[*(at - 1)].kind == ApiKind::Query; --at) {
       program_.calls[*at].gap_s = 0;
       program_.calls[*(at - 1)].cost_s = 0;
     }
@@ -139,7 +145,8 @@ private:
     const ProgramOp& op = program_.ops[call.first_op];
     const double usual_s = program_.recorded.launch_call_s > 0 ? program_.recorded.launch_call_s : 5e-6;
     if (op.kind == StepKind::Copy && (op.src != CopyEnd::Device || op.dst != CopyEnd::Device)) {
-      call.waited_for_copy = call.end_s > (op.start_s + op.end_s) / 2 && (call.is_synchronous || (op.src != CopyEnd::Pinned && op.dst != CopyEnd::Pinned));
+      call.waited_for_copy = call.end_s > (op.start_s + op.end_s) / 2 &&
+                             (call.is_synchronous || (op.src != CopyEnd::Pinned && op.dst != CopyEnd::Pinned));
       if (call.waited_for_copy)
         return time_blocking_copy(call, usual_s);
     }
@@ -148,7 +155,8 @@ private:
     constexpr double slow = 5;
     const std::vector<OpIndex>& on_stream = program_.streams[op.stream].ops;
     const auto place = std::ranges::lower_bound(on_stream, call.first_op);
-    if (call.cost_s > slow * usual_s && place - on_stream.begin() > long_queue && program_.ops[*(place - long_queue)].end_s > call.start_s)
+    if (call.cost_s > slow * usual_s && place - on_stream.begin() > long_queue &&
+        program_.ops[*(place - long_queue)].end_s > call.start_s)
       call.cost_s = usual_s;
   }
 
@@ -156,7 +164,8 @@ private:
   void time_blocking_copy(ProgramCall& call, double usual_s) {
     constexpr double longest_staging_s = 2e-3;
     const ProgramOp& op = program_.ops[call.first_op];
-    const bool follows_the_legacy_rule = program_.streams[op.stream].kind != StreamKind::NonBlocking && program_.streams.size() > 1;
+    const bool follows_the_legacy_rule =
+        program_.streams[op.stream].kind != StreamKind::NonBlocking && program_.streams.size() > 1;
     const double lead_s = op.start_s - std::max(call.start_s, unblocked_s(program_, call.first_op));
     if (lead_s > longest_staging_s && !follows_the_legacy_rule)
       call.gap_s += lead_s;
@@ -170,7 +179,6 @@ private:
 };
 
 } // namespace
-
 
 void time_host(const GpuTrace& trace, Program& program) {
   program.recorded = recorded_costs(program);

@@ -1,5 +1,7 @@
 #include "replay/streams/trace/program.hpp"
 
+#include <algorithm>
+#include <cmath>
 #include <numeric>
 
 /// A recorded duration includes the time that a kernel was short of room. Taking that out, by the rule that the runtime
@@ -22,7 +24,8 @@ void take_out_waits_for_room(std::vector<ProgramOp>& ops, const std::vector<OpIn
   };
   const auto end_those_before = [&](double time_s) {
     while (!running.empty()) {
-      const auto first = std::ranges::min_element(running, {}, [&](const RunningKernel& kernel) { return ops[kernel.id].end_s; });
+      const auto first =
+          std::ranges::min_element(running, {}, [&](const RunningKernel& kernel) { return ops[kernel.id].end_s; });
       ProgramOp& ended = ops[first->id];
       if (ended.end_s > time_s)
         return;
@@ -48,7 +51,6 @@ void take_out_waits_for_room(std::vector<ProgramOp>& ops, const std::vector<OpIn
 }
 
 } // namespace
-
 
 void time_kernels(Program& program) {
   std::vector<std::vector<OpIndex>> by_device(program.devices.size());

@@ -43,7 +43,7 @@ std::uint32_t WorkloadBuilder::type(const TaskType& type, std::span<const GivenS
   append_bytes(key_, type.flops);
   append_bytes(key_, type.scratch_bytes);
   append_bytes(key_, type.timed_by_flops);
-append_bytes(key_, type.numbers);
+  append_bytes(key_, type.numbers);
   for (const GivenSeconds& given : seconds) {
     append_bytes(key_, given.place);
     append_bytes(key_, given.seconds);

@@ -2,9 +2,9 @@
 
 #include <boost/math/statistics/univariate_statistics.hpp>
 
+#include "simplatform/base/statistics.hpp"
 #include <algorithm>
 #include <vector>
-#include "simplatform/base/statistics.hpp"
 
 namespace nodetwin {
 

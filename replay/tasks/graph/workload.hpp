@@ -5,6 +5,7 @@
 #include "simplatform/base/names.hpp"
 #include "simplatform/model/kernels.hpp"
 
+#include <map>
 #include <span>
 
 /// A task graph with its data, in flat arrays. It names hosts and kernels, but belongs to no platform.

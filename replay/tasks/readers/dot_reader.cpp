@@ -4,9 +4,11 @@
 #include "simplatform/base/limits.hpp"
 #include "simplatform/base/units.hpp"
 
+#include <algorithm>
 #include <boost/graph/graphviz.hpp>
 #include <boost/regex.hpp>
 #include <fmt/core.h>
+#include <map>
 
 namespace nodetwin {
 

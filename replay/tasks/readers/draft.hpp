@@ -1,6 +1,7 @@
 #pragma once
 
 #include "replay/tasks/graph/builder.hpp"
+#include <map>
 
 namespace nodetwin {
 

@@ -22,7 +22,7 @@ std::string place_name(std::string_view text) {
 constexpr std::string_view collective_form =
     R"(a collective is written "collective": {"kind": "all-reduce", "bytes": "1GiB", "ranks": 8})";
 
-using Item = ItemReader&;
+using ReadItem = ItemReader&;
 using Value = const JsonScalar&;
 using InnerKey = const std::string&;
 
@@ -32,14 +32,15 @@ std::span<const ItemReader::Key> ItemReader::data_keys() {
   static constexpr auto keys = std::to_array<Key>({
       {"id", Shape::Value, read_id},
       {"bytes", Shape::Value,
-       [](Item item, Value value, InnerKey) {
+       [](ReadItem item, Value value, InnerKey) {
          item.data_.bytes = parse_bytes(value.text, item.where_);
          item.has_size_ = true;
        }},
-      {"home", Shape::Value, [](Item item, Value value, InnerKey) { item.data_.home = item.node_place(value.text); }},
+      {"home", Shape::Value,
+       [](ReadItem item, Value value, InnerKey) { item.data_.home = item.node_place(value.text); }},
       {"memory", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.data_.memory = parse_memory_kind(value.text, item.where_); }},
-      {"resident", Shape::ValueOrFlag, [](Item item, Value value, InnerKey) { item.read_resident(value); }},
+       [](ReadItem item, Value value, InnerKey) { item.data_.memory = parse_memory_kind(value.text, item.where_); }},
+      {"resident", Shape::ValueOrFlag, [](ReadItem item, Value value, InnerKey) { item.read_resident(value); }},
   });
   return keys;
 }
@@ -48,39 +49,41 @@ std::span<const ItemReader::Key> ItemReader::task_keys() {
   static constexpr auto keys = std::to_array<Key>({
       {"id", Shape::Value, read_id},
       {"kernel", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.task_.kernel = item.draft_.builder.kernel(value.text); }},
+       [](ReadItem item, Value value, InnerKey) { item.task_.kernel = item.draft_.builder.kernel(value.text); }},
       {"reads", Shape::ValueOrList, read_access<Mode::Read>},
       {"writes", Shape::ValueOrList, read_access<Mode::Write>},
       {"seconds", Shape::ValueOrObject,
-       [](Item item, Value value, InnerKey worker) {
+       [](ReadItem item, Value value, InnerKey worker) {
          item.draft_.seconds.items.push_back({item.timed_place(worker), item.seconds_of(value)});
        }},
       {"after", Shape::ValueOrList,
-       [](Item item, Value value, InnerKey) {
+       [](ReadItem item, Value value, InnerKey) {
          item.draft_.after.items.push_back(item.draft_.task_names.intern(value.text));
        }},
       {"on", Shape::Value,
-       [](Item item, Value value, InnerKey) {
+       [](ReadItem item, Value value, InnerKey) {
          item.task_.task.on = item.draft_.builder.place(place_name(value.text));
        }},
       {"stream", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.task_.task.stream = item.draft_.streams.intern(value.text) + 1; }},
+       [](ReadItem item, Value value, InnerKey) {
+         item.task_.task.stream = item.draft_.streams.intern(value.text) + 1;
+       }},
       {"priority", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.task_.task.priority = item.priority_of(value.text); }},
-      {"copy", Shape::ValueOrObject, [](Item item, Value value, InnerKey key) { item.read_copy(value, key); }},
+       [](ReadItem item, Value value, InnerKey) { item.task_.task.priority = item.priority_of(value.text); }},
+      {"copy", Shape::ValueOrObject, [](ReadItem item, Value value, InnerKey key) { item.read_copy(value, key); }},
       {"collective", Shape::ValueOrObject,
-       [](Item item, Value value, InnerKey key) { item.read_collective(value.text, key); }},
+       [](ReadItem item, Value value, InnerKey key) { item.read_collective(value.text, key); }},
       {"flops", Shape::Value,
-       [](Item item, Value value, InnerKey) {
+       [](ReadItem item, Value value, InnerKey) {
          item.task_.flops = parse_number(value.text, item.where_);
          item.has_size_ = true;
        }},
       {"type", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.task_.numbers = parse_number_type(value.text, item.where_); }},
+       [](ReadItem item, Value value, InnerKey) { item.task_.numbers = parse_number_type(value.text, item.where_); }},
       {"submit_s", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.task_.task.submit_s = item.seconds_of(value); }},
+       [](ReadItem item, Value value, InnerKey) { item.task_.task.submit_s = item.seconds_of(value); }},
       {"wont_use", Shape::Value,
-       [](Item item, Value value, InnerKey) { item.read_sole_access(value.text, TaskKind::WontUse); }},
+       [](ReadItem item, Value value, InnerKey) { item.read_sole_access(value.text, TaskKind::WontUse); }},
       {"commutes", Shape::ValueOrList, read_access<Mode::Commute>},
       {"reduces", Shape::ValueOrList, read_access<Mode::Reduce>},
       {"scratch", Shape::ValueOrList, read_access<Mode::Scratch>},

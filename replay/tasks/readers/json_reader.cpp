@@ -6,6 +6,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 namespace nodetwin {
@@ -18,11 +19,13 @@ constexpr std::array<std::string_view, 4> remark_keys{"name", "description", "co
 /// Follows the document's nesting, and hands the values of each item to an ItemReader.
 class WorkloadListener final : public JsonListener {
 public:
-  WorkloadListener(const Location& where, Warnings& warnings) : where_(where), warnings_(warnings), draft_(where.file), item_(draft_, where) {}
+  WorkloadListener(const Location& where, Warnings& warnings)
+      : where_(where), warnings_(warnings), draft_(where.file), item_(draft_, where) {}
 
   Workload finish() && {
     if (!has_tasks_)
-      throw InputError({where_.file}, "this JSON has no \"tasks\" list and no \"traceEvents\", so it is not a workload or a trace");
+      throw InputError({where_.file},
+                       "this JSON has no \"tasks\" list and no \"traceEvents\", so it is not a workload or a trace");
     return std::move(draft_).finish();
   }
 
@@ -103,7 +106,9 @@ private:
     throw InputError(where_, fmt::format("\"{}\" cannot have a value of this kind", key_->name));
   }
 
-  [[noreturn]] void refuse_repeat(const std::string& key) const { throw InputError(where_, fmt::format("key {} is given twice", quote(key))); }
+  [[noreturn]] void refuse_repeat(const std::string& key) const {
+    throw InputError(where_, fmt::format("key {} is given twice", quote(key)));
+  }
 
   void choose_section(const std::string& key) {
     if (key != "data" && key != "tasks" && key != "format")
@@ -114,7 +119,8 @@ private:
   }
 
   void choose_key(const std::string& key) {
-    const std::span<const ItemReader::Key> known = section_ == "data" ? ItemReader::data_keys() : ItemReader::task_keys();
+    const std::span<const ItemReader::Key> known =
+        section_ == "data" ? ItemReader::data_keys() : ItemReader::task_keys();
     const auto found = std::ranges::find(known, key, &ItemReader::Key::name);
     if (found == known.end())
       return skip_value_of(key);
@@ -129,7 +135,8 @@ private:
   void skip_value_of(const std::string& key) {
     constexpr std::size_t most_warnings = 20;
     is_skipping_ = true;
-    if (std::ranges::count(remark_keys, key) == 0 && unknown_keys_.size() < most_warnings && unknown_keys_.emplace(key).second)
+    if (std::ranges::count(remark_keys, key) == 0 && unknown_keys_.size() < most_warnings &&
+        unknown_keys_.emplace(key).second)
       warnings_.push_back(where_.describe(fmt::format("key {} means nothing here, and is ignored", quote(key))));
   }
 
@@ -160,7 +167,6 @@ private:
 };
 
 } // namespace
-
 
 Workload read_json_workload(std::istream& in, const std::string& name, Warnings& warnings) {
   Location where{name};

@@ -3,6 +3,7 @@
 #include "simplatform/base/limits.hpp"
 
 #include <fmt/core.h>
+#include <unordered_map>
 
 namespace nodetwin {
 

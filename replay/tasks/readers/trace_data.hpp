@@ -2,6 +2,7 @@
 
 #include "replay/tasks/graph/builder.hpp"
 #include "replay/tasks/readers/trace_files.hpp"
+#include <unordered_map>
 
 namespace nodetwin {
 

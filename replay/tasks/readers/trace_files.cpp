@@ -9,6 +9,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <fstream>
 #include <utility>
 
 namespace nodetwin {
@@ -109,8 +110,11 @@ Mode parse_trace_mode(std::string_view word, const Location& where) {
 /// In a trace of several processes, an id starts with its process's rank.
 std::uint64_t parse_job_id(const RecFields& fields, std::string_view word) {
   if (const std::size_t joint = word.find('_'); joint != std::string_view::npos && to_number(word.substr(0, joint)))
-    throw InputError(fields.where, fmt::format("job {} is from a trace of several processes (StarPU-MPI), and a task graph runs on one node; "
-                                               "give starpu_fxt_tool one process's file", quote(word)));
+    throw InputError(
+        fields.where,
+        fmt::format("job {} is from a trace of several processes (StarPU-MPI), and a task graph runs on one node; "
+                    "give starpu_fxt_tool one process's file",
+                    quote(word)));
   return fields.parse<std::uint64_t>(word);
 }
 
@@ -129,7 +133,8 @@ bool read_job(RecFields& fields, TraceJobs& trace) {
   while (fields.next_field()) {
     const std::string_view value = fields.value();
     if (fields.is("JobId"))
-      std::tie(job.id, has.id) = std::pair(parse_job_id(fields, value), true); else if (fields.is("Name"))
+      std::tie(job.id, has.id) = std::pair(parse_job_id(fields, value), true);
+    else if (fields.is("Name"))
       job.name = trace.names.intern(value);
     else if (fields.is("Model"))
       job.model = trace.names.intern(value);
@@ -184,8 +189,10 @@ bool read_job(RecFields& fields, TraceJobs& trace) {
     // The two times come from different threads, whose clocks can differ a little.
     constexpr double clock_skew_s = 1e-3;
     if (job.start_s < job.submit_s - clock_skew_s)
-      fail(fmt::format("job {} starts before it is submitted; the trace lost its start, so record it again with a larger STARPU_TRACE_BUFFER_SIZE", job.id));
-if (job.worker >= limits::workers || job.node >= limits::memory_nodes)
+      fail(fmt::format("job {} starts before it is submitted; the trace lost its start, so record it again with a "
+                       "larger STARPU_TRACE_BUFFER_SIZE",
+                       job.id));
+    if (job.worker >= limits::workers || job.node >= limits::memory_nodes)
       fail(fmt::format("job {} ran past the limits of {} workers and {} memory nodes", job.id, limits::workers,
                        limits::memory_nodes));
   }

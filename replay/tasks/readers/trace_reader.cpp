@@ -7,6 +7,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <unordered_map>
 #include <utility>
 
 namespace nodetwin {
@@ -47,8 +48,9 @@ public:
     Workload workload = std::move(builder_).finish();
     workload.recording = recording_of(workload, trace_.jobs, records_, first_start_s);
     if (workload.recording->workers_per_device > 1)
-      warnings_.push_back(Location{file_}.describe("several workers shared a GPU in this trace; here a GPU runs one task at a time, so tasks that overlapped make the run longer"));
-return workload;
+      warnings_.push_back(Location{file_}.describe("several workers shared a GPU in this trace; here a GPU runs one "
+                                                   "task at a time, so tasks that overlapped make the run longer"));
+    return workload;
   }
 
 private:

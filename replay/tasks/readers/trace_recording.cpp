@@ -2,6 +2,8 @@
 
 #include "replay/tasks/graph/statistics.hpp"
 
+#include <algorithm>
+#include <map>
 #include <utility>
 
 namespace nodetwin {

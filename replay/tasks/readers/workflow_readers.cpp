@@ -7,6 +7,7 @@
 
 #include <fmt/format.h>
 
+#include <map>
 #include <set>
 
 namespace nodetwin {
@@ -49,17 +50,20 @@ Workload workload_of(const Workflow& workflow, const std::string& file, Warnings
       for (const std::string& name : *names)
         accesses.push_back({data_of(name), mode});
     const GivenSeconds seconds{builder.place("CPU"), *job.seconds};
-    const Task task{.type = builder.type({.kernel = builder.kernel(job.kernel)}, {&seconds, 1}), .line = static_cast<std::uint32_t>(job.line)};
+    const Task task{.type = builder.type({.kernel = builder.kernel(job.kernel)}, {&seconds, 1}),
+                    .line = static_cast<std::uint32_t>(job.line)};
     if (!ids.emplace(job.id, builder.add_task(job.id, task, accesses)).second)
       throw InputError({file, job.line}, fmt::format("job {} is defined twice", quote(job.id)));
   }
   for (const auto& [parent, child] : workflow.edges) {
     if (!ids.contains(parent) || !ids.contains(child))
-      throw InputError({file}, fmt::format("a dependency names {}, which is not a job", quote(ids.contains(parent) ? child : parent)));
+      throw InputError({file}, fmt::format("a dependency names {}, which is not a job",
+                                           quote(ids.contains(parent) ? child : parent)));
     builder.add_dependency(ids[parent], ids[child]);
   }
   if (workflow.uses_several_cores)
-    warnings.push_back(Location{file}.describe("some jobs ran on several cores; here each keeps its time and takes one"));
+    warnings.push_back(
+        Location{file}.describe("some jobs ran on several cores; here each keeps its time and takes one"));
   return std::move(builder).finish();
 }
 
@@ -76,7 +80,9 @@ void add_file_edges(Workflow& workflow) {
 }
 
 WorkflowJob read_dax_job(const XmlFile& xml, pugi::xml_node node, Workflow& workflow) {
-  WorkflowJob job{.id = xml.required(node, "id"), .kernel = xml.attribute(node, "name").value_or(""), .line = xml.locate(node).line};
+  WorkflowJob job{.id = xml.required(node, "id"),
+                  .kernel = xml.attribute(node, "name").value_or(""),
+                  .line = xml.locate(node).line};
   if (const auto runtime = xml.attribute(node, "runtime"))
     job.seconds = parse_seconds(*runtime, xml.locate(node));
   for (const pugi::xml_node child : elements_of(node)) {
@@ -141,11 +147,11 @@ WorkflowJob read_wfcommons_task(const JsonField& task, bool has_ids, Workflow& w
 
 } // namespace
 
-
 Workload read_dax(const Text& text, Warnings& warnings) {
   const XmlFile xml(text, "a DAX workflow");
   if (!is_named(xml.root(), "adag"))
-    throw InputError(xml.locate(xml.root()), fmt::format("the root element is {}, not a DAX workflow's <adag>", quote(xml.root().name())));
+    throw InputError(xml.locate(xml.root()),
+                     fmt::format("the root element is {}, not a DAX workflow's <adag>", quote(xml.root().name())));
   Workflow workflow;
   for (const pugi::xml_node node : elements_of(xml.root()))
     if (is_named(node, "job"))

@@ -1,6 +1,5 @@
 #include "replay/tasks/runtime/analysis.hpp"
 
-
 #include <algorithm>
 
 namespace nodetwin {
@@ -13,11 +12,14 @@ double& idle_part(IdleTime& idle, IdleCause cause) {
 
 class ScheduleAnalyser {
 public:
-  ScheduleAnalyser(const Workload& workload, const Schedule& schedule) : workload_(workload), schedule_(schedule), runs_(schedule.runs), rows_(schedule.workers.size()), ahead_(runs_.size(), no_task) {
-for (const TaskId task : workload.order) // Decides between tasks that take no time.
-  if (runs_[task].worker != no_worker) rows_[runs_[task].worker].push_back(task);
-for (std::vector<TaskId>& row : rows_)
-  std::ranges::stable_sort(row, {}, [&](TaskId task) { return std::pair(runs_[task].start_s, runs_[task].end_s); });
+  ScheduleAnalyser(const Workload& workload, const Schedule& schedule)
+      : workload_(workload), schedule_(schedule), runs_(schedule.runs), rows_(schedule.workers.size()),
+        ahead_(runs_.size(), no_task) {
+    for (const TaskId task : workload.order) // Decides between tasks that take no time.
+      if (runs_[task].worker != no_worker)
+        rows_[runs_[task].worker].push_back(task);
+    for (std::vector<TaskId>& row : rows_)
+      std::ranges::stable_sort(row, {}, [&](TaskId task) { return std::pair(runs_[task].start_s, runs_[task].end_s); });
     for (const std::vector<TaskId>& row : rows_)
       for (std::size_t place = 1; place < row.size(); ++place)
         ahead_[row[place]] = row[place - 1];
@@ -43,7 +45,8 @@ for (std::vector<TaskId>& row : rows_)
     double* kind_of_work = &path.running_s;
     for (TaskId task = last; task != no_task;) {
       const TaskRun& ran = runs_[task];
-      (ran.worker == no_worker ? idle_part(path.waits, IdleCause::Data) : *kind_of_work) += ran.end_s - ran.start_s - ran.first_call_s;
+      (ran.worker == no_worker ? idle_part(path.waits, IdleCause::Data) : *kind_of_work) +=
+          ran.end_s - ran.start_s - ran.first_call_s;
       if (ran.worker != no_worker || ran.end_s > ran.start_s)
         path.tasks.push_back(task);
       const TaskId predecessor = last_predecessor(task);
@@ -84,11 +87,11 @@ private:
     const bool on_device = ran.worker != no_worker && schedule_.workers[ran.worker].is_device;
     until(ran.start_s - (on_device ? overheads.gpu_task_s : overheads.cpu_task_s), IdleCause::Data);
     until(ran.start_s, IdleCause::Overhead);
-idle_part(idle, IdleCause::FirstCall) += ran.first_call_s;
+    idle_part(idle, IdleCause::FirstCall) += ran.first_call_s;
   }
 
   const Workload& workload_;
-const Schedule& schedule_;
+  const Schedule& schedule_;
   const std::vector<TaskRun>& runs_;
   std::vector<std::vector<TaskId>> rows_;
   std::vector<TaskId> ahead_; ///< By task: the one that its worker ran just before.

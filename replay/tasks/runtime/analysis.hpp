@@ -17,7 +17,8 @@ enum class IdleCause : std::uint8_t {
   FirstCall,
 };
 inline constexpr std::array<std::string_view, 6> idle_cause_names{
-    "waiting for predecessors", "waiting for data", "waiting for the scheduler", "runtime overhead", "no task left", "first calls"};
+    "waiting for predecessors", "waiting for data", "waiting for the scheduler",
+    "runtime overhead",         "no task left",     "first calls"};
 
 /// Seconds, by IdleCause. With the worker's busy time they add up to the makespan.
 using IdleTime = std::array<double, idle_cause_names.size()>;

@@ -24,7 +24,7 @@ ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, const Is
   const ClaimId id = free_claims_.back();
   free_claims_.pop_back();
   Claim& claim = claims_[id] = {task, node, owner, issue};
-claim.must_copy = workload_.tasks[task].kind == TaskKind::Copy;
+  claim.must_copy = workload_.tasks[task].kind == TaskKind::Copy;
   for (const auto& [data, mode] : workload_.accesses[task]) {
     if (mode == Mode::Scratch)
       claim.scratch_bytes += memory_.data(data).bytes;
@@ -68,7 +68,8 @@ bool Coherence::reserve(Claim& claim) {
   for (const Use& use : claim.uses) {
     if (!memory_[use.replica].is_allocated())
       mover_.allocate(use.replica);
-    if (reads(use.mode) && !claim.must_copy && !memory_[use.replica].is_valid()) fetch(claim, use.replica);
+    if (reads(use.mode) && !claim.must_copy && !memory_[use.replica].is_valid())
+      fetch(claim, use.replica);
   }
   claim.reserved = true;
   return true;

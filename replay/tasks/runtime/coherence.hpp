@@ -5,6 +5,7 @@
 #include <boost/container/small_vector.hpp>
 
 #include <deque>
+#include <map>
 
 namespace nodetwin {
 
@@ -26,7 +27,7 @@ public:
   void release(ClaimId id);
 
   /// `is_final`, if given, picks the inputs that are worth bringing.
-void prefetch(TaskId task, NodeId node, std::int32_t priority, const std::function<bool(DataId)>& is_final = {});
+  void prefetch(TaskId task, NodeId node, std::int32_t priority, const std::function<bool(DataId)>& is_final = {});
   void write_back_when_idle(DataId data);
 
   /// Wakes the claims that wait for this data.
@@ -51,8 +52,8 @@ private:
     bool reserved = false;
     bool waiting = false;
     bool must_copy = false; ///< It is an explicit copy that has not started.
-std::size_t next_use = 0;
-ClaimId next_waiter = 0;
+    std::size_t next_use = 0;
+    ClaimId next_waiter = 0;
   };
   static constexpr NodeId not_prefetched = UINT16_MAX;
 
@@ -60,8 +61,8 @@ ClaimId next_waiter = 0;
   void pin(Claim& claim);
   bool reserve(Claim& claim);
   bool start_explicit_copy(Claim& claim);
-bool can_use(Claim& claim, const Use& use);
-void serve(NodeId node);
+  bool can_use(Claim& claim, const Use& use);
+  void serve(NodeId node);
   void fetch(const Claim& claim, ReplicaId replica);
   void invalidate(DataId data, ReplicaId kept);
   void forget_prefetch(TaskId task);
@@ -75,7 +76,7 @@ void serve(NodeId node);
   std::vector<NodeId> prefetched_;              ///< By task.
   std::map<std::pair<DataId, NodeId>, DataId> partials_;
   std::vector<ClaimId> waiters_; ///< By data: the head of a list of claims.
-std::vector<std::uint32_t> woken_;
+  std::vector<std::uint32_t> woken_;
 };
 
 } // namespace nodetwin

@@ -7,6 +7,8 @@
 #include <fmt/format.h>
 #include <fmt/ranges.h>
 
+#include <algorithm>
+#include <map>
 #include <set>
 
 namespace nodetwin {
@@ -29,9 +31,9 @@ std::set<std::string_view> singled_out_hosts(const KernelModels& kernels, const 
 
 } // namespace
 
-
 Costs::Costs(Workers& workers, const Scenario& scenario, const Workload& workload)
-    : workers_(workers), workload_(workload), uses_recording_(workload.recording && scenario.options.durations != Durations::Model) {
+    : workers_(workers), workload_(workload),
+      uses_recording_(workload.recording && scenario.options.durations != Durations::Model) {
   form_groups(workers, scenario);
   resolve_places();
   fill_table(scenario);
@@ -51,8 +53,10 @@ void Costs::form_groups(Workers& workers, const Scenario& scenario) {
   std::map<std::string, std::uint32_t> groups;
   for (WorkerId id = 0; id < workers.all.size(); ++id) {
     const Host& host = *workers.hosts[id];
-    const std::string_view identity = singled_out.contains(host.name) ? std::string_view(host.name) : to_string(host.kind());
-    std::string traits = fmt::format("{} {} {} {} {} ", identity, host.speed_flops, host.memory_bytes, host.roofline.memory_Bps, host.roofline.peak_flops);
+    const std::string_view identity =
+        singled_out.contains(host.name) ? std::string_view(host.name) : to_string(host.kind());
+    std::string traits = fmt::format("{} {} {} {} {} ", identity, host.speed_flops, host.memory_bytes,
+                                     host.roofline.memory_Bps, host.roofline.peak_flops);
     for (const SpeedUp& speed_up : scenario.options.speed_ups)
       traits += matches_wildcard(speed_up.worker, host.name) ? 'y' : 'n';
     const auto [group, is_new] = groups.emplace(traits, groups.size());
@@ -101,7 +105,8 @@ std::optional<Prediction> Costs::predict_type(const Predictor& predictor, std::u
       return modelled;
   if (type.flops <= 0 || predictor.is_imported(kernel))
     return std::nullopt;
-  const std::optional<double> estimate_s = estimate_seconds(host.roofline, {kernel, type.flops, type.bytes, type.numbers});
+  const std::optional<double> estimate_s =
+      estimate_seconds(host.roofline, {kernel, type.flops, type.bytes, type.numbers});
   return estimate_s ? std::optional(Prediction{.seconds = *estimate_s, .is_estimate = true}) : std::nullopt;
 }
 
@@ -161,7 +166,8 @@ const Prediction* Costs::prediction(TaskId task, std::uint32_t group) const {
 bool Costs::rests_on_placeholder(TaskId task, std::uint32_t group) const {
   const TaskType& type = workload_.types[workload_.tasks[task].type];
   const Host& host = *group_hosts_[group];
-  return type.timed_by_flops && type.flops > 0 && host.speed_flops == placeholder_flops && !host.has_given_speed && prediction(task, group) == nullptr;
+  return type.timed_by_flops && type.flops > 0 && host.speed_flops == placeholder_flops && !host.has_given_speed &&
+         prediction(task, group) == nullptr;
 }
 
 double Costs::drawn(TaskId task, std::uint32_t group) const {

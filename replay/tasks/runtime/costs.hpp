@@ -18,14 +18,17 @@ public:
   /// Expected, by group; `never` where the group cannot run the task. Valid until the next call.
   std::span<const double> durations(TaskId task) const {
     const Task& stated = workload_.tasks[task];
-    return uses_recording_ || stated.on != 0 ? own_durations(task) : std::span(table_).subspan(cell(stated.type, 0), group_count());
+    return uses_recording_ || stated.on != 0 ? own_durations(task)
+                                             : std::span(table_).subspan(cell(stated.type, 0), group_count());
   }
   double duration(TaskId task, WorkerId worker) const {
     const WorkerId bound = bound_worker(task);
     return bound == no_worker || bound == worker ? group_duration(task, workers_.all[worker].group) : never;
   }
   /// What the task takes in this run: drawn from its spread if there is a seed.
-  double actual(TaskId task, std::uint32_t group) const { return draws_.empty() ? group_duration(task, group) : drawn(task, group); }
+  double actual(TaskId task, std::uint32_t group) const {
+    return draws_.empty() ? group_duration(task, group) : drawn(task, group);
+  }
   /// What a model or a roofline says; nothing for a duration that the workload gives.
   const Prediction* prediction(TaskId task, std::uint32_t group) const;
   /// Whether the task's time there comes from a speed that nobody gave or measured.

@@ -8,11 +8,13 @@ namespace nodetwin {
 class FirstCalls {
 public:
   FirstCalls(const Workload& workload, const Workers& workers, const Costs& costs)
-      : workload_(workload), workers_(workers), costs_(costs), called_(workload.kernels.size() * (workers.devices + 1), 0) {}
+      : workload_(workload), workers_(workers), costs_(costs),
+        called_(workload.kernels.size() * (workers.devices + 1), 0) {}
 
   /// What the task would take beyond its duration if it started now.
   double due_s(TaskId task, WorkerId worker) const {
-    const Prediction* model = called_[index(task, worker)] != 0 ? nullptr : costs_.prediction(task, workers_.all[worker].group);
+    const Prediction* model =
+        called_[index(task, worker)] != 0 ? nullptr : costs_.prediction(task, workers_.all[worker].group);
     return model == nullptr ? 0 : model->first_call_s;
   }
 

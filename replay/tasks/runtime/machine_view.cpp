@@ -8,8 +8,12 @@
 
 namespace nodetwin {
 
-MachineView::MachineView(const Engine& engine, const Workload& workload, const Workers& workers, const Costs& costs, const FirstCalls& first_calls, Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed)
-: engine_(engine), workload_(workload), workers_(workers), costs_(costs), first_calls_(first_calls), memory_(memory), mover_(mover), coherence_(coherence), seed_(seed), has_ended_(workload.tasks.size(), false), estimates_(memory.node_count()), present_(memory.node_count()) {
+MachineView::MachineView(const Engine& engine, const Workload& workload, const Workers& workers, const Costs& costs,
+                         const FirstCalls& first_calls, Memory& memory, const Mover& mover, Coherence& coherence,
+                         std::uint64_t seed)
+    : engine_(engine), workload_(workload), workers_(workers), costs_(costs), first_calls_(first_calls),
+      memory_(memory), mover_(mover), coherence_(coherence), seed_(seed), has_ended_(workload.tasks.size(), false),
+      estimates_(memory.node_count()), present_(memory.node_count()) {
   for (const Worker& worker : workers.all)
     if (std::ranges::find(worker_nodes_, worker.node) == worker_nodes_.end())
       worker_nodes_.push_back(worker.node);
@@ -88,8 +92,9 @@ double MachineView::parameter(const std::string& name, double otherwise) const {
 void MachineView::require_parameters_known(const std::string& policy) const {
   for (const auto& parameter : parameters_)
     if (!parameters_asked_.contains(parameter.first))
-      throw InputError({"--scheduler " + policy}, fmt::format("this policy has no parameter {}; it has: {}", quote(parameter.first),
-                                                              list_some({parameters_asked_.begin(), parameters_asked_.end()})));
+      throw InputError({"--scheduler " + policy},
+                       fmt::format("this policy has no parameter {}; it has: {}", quote(parameter.first),
+                                   list_some({parameters_asked_.begin(), parameters_asked_.end()})));
 }
 
 bool MachineView::awaits_earlier_write(DataId data, TaskId task) {
@@ -107,7 +112,8 @@ bool MachineView::awaits_earlier_write(DataId data, TaskId task) {
 }
 
 void MachineView::prefetch_ahead(TaskId task, WorkerId worker, std::int32_t priority) {
-  coherence_.prefetch(task, workers_.all.at(worker).node, priority, [this, task](DataId data) { return !awaits_earlier_write(data, task); });
+  coherence_.prefetch(task, workers_.all.at(worker).node, priority,
+                      [this, task](DataId data) { return !awaits_earlier_write(data, task); });
 }
 
 } // namespace nodetwin

@@ -3,6 +3,7 @@
 #include "replay/tasks/runtime/coherence.hpp"
 #include "replay/tasks/runtime/costs.hpp"
 #include "replay/tasks/runtime/first_calls.hpp"
+#include <map>
 #include <set>
 
 namespace nodetwin {
@@ -10,15 +11,16 @@ namespace nodetwin {
 /// The runtime's parts, behind the interface that policies see.
 class MachineView final : public MachineState {
 public:
-  MachineView(const Engine& engine, const Workload& workload, const Workers& workers, const Costs& costs, const FirstCalls& first_calls, Memory& memory, const Mover& mover, Coherence& coherence, std::uint64_t seed);
+  MachineView(const Engine& engine, const Workload& workload, const Workers& workers, const Costs& costs,
+              const FirstCalls& first_calls, Memory& memory, const Mover& mover, Coherence& coherence,
+              std::uint64_t seed);
 
-void set_parameters(const std::map<std::string, std::string>& parameters) { parameters_ = parameters; }
-/// Throws an InputError for a parameter that the policy has not asked for.
-void require_parameters_known(const std::string& policy) const;
-void task_ended(TaskId task) { has_ended_[task] = true; }
+  void set_parameters(const std::map<std::string, std::string>& parameters) { parameters_ = parameters; }
+  /// Throws an InputError for a parameter that the policy has not asked for.
+  void require_parameters_known(const std::string& policy) const;
+  void task_ended(TaskId task) { has_ended_[task] = true; }
 
-
-double now() const override { return engine_.now(); }
+  double now() const override { return engine_.now(); }
   std::span<const Worker> workers() const override { return workers_.all; }
   std::size_t node_count() const override { return memory_.node_count(); }
   std::uint64_t seed() const override { return seed_; }
@@ -50,36 +52,37 @@ double now() const override { return engine_.now(); }
   }
   void evict_first(DataId data) override { memory_.evict_first(data); }
 
-std::string_view task_name(TaskId task) const override { return workload_.task_names[task]; }
-std::string_view kernel_name(TaskId task) const override { return workload_.kernel_of(task); }
-std::string parameter_text(const std::string& name, const std::string& otherwise) const override;
-double parameter(const std::string& name, double otherwise) const override;
-double first_call_s(TaskId task, WorkerId worker) const override { return first_calls_.due_s(task, worker); }
-void prefetch_ahead(TaskId task, WorkerId worker, std::int32_t priority) override;
-std::size_t home_node(WorkerId worker) const override { return engine_.paths().nearest_ram(workers_.all.at(worker).node); }
-
+  std::string_view task_name(TaskId task) const override { return workload_.task_names[task]; }
+  std::string_view kernel_name(TaskId task) const override { return workload_.kernel_of(task); }
+  std::string parameter_text(const std::string& name, const std::string& otherwise) const override;
+  double parameter(const std::string& name, double otherwise) const override;
+  double first_call_s(TaskId task, WorkerId worker) const override { return first_calls_.due_s(task, worker); }
+  void prefetch_ahead(TaskId task, WorkerId worker, std::int32_t priority) override;
+  std::size_t home_node(WorkerId worker) const override {
+    return engine_.paths().nearest_ram(workers_.all.at(worker).node);
+  }
 
 private:
   double fetch_estimate(DataId data, NodeId node, Estimate estimate) const;
 
   bool awaits_earlier_write(DataId data, TaskId task);
 
-const Engine& engine_;
-const Workload& workload_;
+  const Engine& engine_;
+  const Workload& workload_;
   const Workers& workers_;
   const Costs& costs_;
   const FirstCalls& first_calls_;
-Memory& memory_;
+  Memory& memory_;
   const Mover& mover_;
   Coherence& coherence_;
   std::uint64_t seed_;
   std::vector<NodeId> worker_nodes_;
   std::vector<double> pessimism_; ///< By source, then destination: StarPU's factor on size / bandwidth.
   std::map<std::string, std::string> parameters_;
-mutable std::set<std::string> parameters_asked_;
-std::vector<bool> has_ended_;
-std::vector<std::vector<TaskId>> writers_left_; ///< By data, the next one last; made when first needed.
-mutable std::vector<double> estimates_;
+  mutable std::set<std::string> parameters_asked_;
+  std::vector<bool> has_ended_;
+  std::vector<std::vector<TaskId>> writers_left_; ///< By data, the next one last; made when first needed.
+  mutable std::vector<double> estimates_;
   mutable std::vector<std::uint8_t> present_;
 };
 

@@ -4,6 +4,7 @@
 #include "simplatform/base/units.hpp"
 
 #include <fmt/format.h>
+#include <utility>
 
 namespace nodetwin {
 
@@ -28,14 +29,16 @@ Memory::Memory(const Scenario& scenario, const Engine& engine, const Workload& w
         home = engine.paths().node(workload.places[data.home]);
       place_at_home(id, *home, data.is_resident);
     } catch (const InputError& failure) {
-      throw InputError({workload.source, data.line}, fmt::format("the home of data {}: {}", quote(workload.data_names[id]), failure.what()));
+      throw InputError({workload.source, data.line},
+                       fmt::format("the home of data {}: {}", quote(workload.data_names[id]), failure.what()));
     }
   }
 }
 
 void Memory::place_at_home(DataId data, NodeId home, bool is_resident) {
   if (!has_room(home, data_[data].bytes))
-    throw InputError(fmt::format("it does not fit in the {} of memory of {}", format_bytes(capacity(home)), engine_.paths().name(home)));
+    throw InputError(fmt::format("it does not fit in the {} of memory of {}", format_bytes(capacity(home)),
+                                 engine_.paths().name(home)));
   data_[data].home = home;
   const ReplicaId id = get(data, home);
   allocate(id);
@@ -45,7 +48,8 @@ void Memory::place_at_home(DataId data, NodeId home, bool is_resident) {
 }
 
 DataId Memory::add_partial(DataId whole) {
-  data_.push_back({.bytes = data_[whole].bytes, .whole = whole, .memory = data_[whole].memory, .home = data_[whole].home});
+  data_.push_back(
+      {.bytes = data_[whole].bytes, .whole = whole, .memory = data_[whole].memory, .home = data_[whole].home});
   return static_cast<DataId>(data_.size() - 1);
 }
 
@@ -66,7 +70,9 @@ bool Memory::is_valid_elsewhere(ReplicaId id) const {
   return false;
 }
 
-NodeId Memory::backing_ram(DataId data, NodeId node) const { return engine_.paths().nearest_ram(data_[data].home.value_or(node)); }
+NodeId Memory::backing_ram(DataId data, NodeId node) const {
+  return engine_.paths().nearest_ram(data_[data].home.value_or(node));
+}
 
 bool Memory::account(NodeId node, DataId data, std::int64_t bytes) {
   nodes_[node].used += bytes;

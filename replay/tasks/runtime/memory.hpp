@@ -1,9 +1,9 @@
 #pragma once
 
+#include "replay/run/scenario.hpp"
 #include "replay/tasks/graph/workload.hpp"
 #include "replay/tasks/runtime/schedule.hpp"
 #include "simplatform/engine/engine.hpp"
-#include "replay/run/scenario.hpp"
 
 namespace nodetwin {
 
@@ -59,7 +59,8 @@ struct DataState {
 /// Each transition frees a replica that no longer holds anything, and keeps the LRU lists in order.
 class Memory {
 public:
-  /// Puts each piece of data at its home. Fills in the summary's nodes, and with `record` the schedule's memory changes.
+  /// Puts each piece of data at its home. Fills in the summary's nodes, and with `record` the schedule's memory
+  /// changes.
   Memory(const Scenario& scenario, const Engine& engine, const Workload& workload, Schedule& schedule);
 
   /// References to data and replicas last until the next add_partial() or get().
@@ -83,7 +84,9 @@ public:
   std::uint64_t capacity(std::size_t node) const { return nodes_[node].capacity; }
   bool has_room(NodeId node, std::uint64_t bytes) const { return bytes <= nodes_[node].capacity - nodes_[node].used; }
   /// Once the write-backs under way have ended.
-  bool will_have_room(NodeId node, std::uint64_t bytes) const { return bytes <= nodes_[node].capacity - nodes_[node].used + nodes_[node].evicting; }
+  bool will_have_room(NodeId node, std::uint64_t bytes) const {
+    return bytes <= nodes_[node].capacity - nodes_[node].used + nodes_[node].evicting;
+  }
 
   /// Returns whether the node has never been this full.
   bool allocate(ReplicaId id);
@@ -105,7 +108,8 @@ public:
   void set_requested(ReplicaId id, bool is_requested) { replicas_[id].requested_ = is_requested; }
   void start_copy(ReplicaId source, ReplicaId target);
   /// Calls `changed` with each node on which something may have become evictable.
-  template <class Changed> void end_copy(ReplicaId source, ReplicaId target, const Changed& changed) {
+  template <class Changed>
+  void end_copy(ReplicaId source, ReplicaId target, const Changed& changed) {
     Replica& arrived = replicas_[target];
     arrived.in_flight_ = false;
     arrived.valid_ = true;

@@ -16,8 +16,10 @@ constexpr std::size_t rank_of(Urgency urgency) {
 
 } // namespace
 
-Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule, std::function<void(DataId)> arrived)
-: engine_(engine), paths_(engine.paths()), memory_(memory), scenario_(scenario), schedule_(schedule), traffic_(paths_), arrived_(std::move(arrived)), lanes_(paths_.all().size()), nodes_(paths_.nodes().size()),
+Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule,
+             std::function<void(DataId)> arrived)
+    : engine_(engine), paths_(engine.paths()), memory_(memory), scenario_(scenario), schedule_(schedule),
+      traffic_(paths_), arrived_(std::move(arrived)), lanes_(paths_.all().size()), nodes_(paths_.nodes().size()),
       changed_lanes_(lanes_.size()), changed_nodes_(nodes_.size()) {
   for (NodeId src = 0; src < nodes_.size(); ++src)
     for (NodeId dst = 0; dst < nodes_.size(); ++dst)
@@ -26,7 +28,7 @@ Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule&
       else
         lines_.emplace_back(paths_.latency_s(src, dst), 1 / paths_.bandwidth_Bps(src, dst));
   for (NodeId node = 1; node < nodes_.size(); ++node)
-nodes_[node].seconds_per_byte = line(is_device(paths_.kind(node)) ? paths_.nearest_ram(node) : 0, node).second;
+    nodes_[node].seconds_per_byte = line(is_device(paths_.kind(node)) ? paths_.nearest_ram(node) : 0, node).second;
 }
 
 ReplicaId Mover::source(DataId data, NodeId node) const {
@@ -38,7 +40,8 @@ ReplicaId Mover::source(DataId data, NodeId node) const {
     if (!replica.is_valid() || replica.node() == node)
       continue;
     const auto& [latency_s, seconds_per_byte] = line(replica.node(), node);
-    if (const std::pair<double, std::size_t> cost{latency_s + bytes * seconds_per_byte, replica.node()}; cost < best_cost)
+    if (const std::pair<double, std::size_t> cost{latency_s + bytes * seconds_per_byte, replica.node()};
+        cost < best_cost)
       std::tie(best, best_cost) = std::pair(id, cost);
   }
   return best;
@@ -51,7 +54,8 @@ double Mover::backlog_s(std::size_t node) const {
 void Mover::request(ReplicaId id, const Reason& reason) {
   const Replica& replica = memory_[id];
   Request& request = grown_to(requests_, id);
-  const bool is_more_pressing = std::pair(reason.urgency, reason.priority) > std::pair(request.urgency, request.priority);
+  const bool is_more_pressing =
+      std::pair(reason.urgency, reason.priority) > std::pair(request.urgency, request.priority);
   if (replica.is_valid() || replica.is_in_flight() || memory_.data(replica.data()).writers > 0 || !is_more_pressing)
     return;
   if (request.urgency == Urgency::None)
@@ -88,7 +92,9 @@ void Mover::route(ReplicaId id, const Issue& issue) {
   wanted.is_staged = !memory_[stage].is_valid();
   if (wanted.is_staged)
     return request(stage, {wanted.urgency, wanted.cause, wanted.priority, issue});
-  lanes_[hops.back()].queues.at(rank_of(wanted.urgency)).push({wanted.priority, id, wanted.ticket, ++requests_made_, issue});
+  lanes_[hops.back()]
+      .queues.at(rank_of(wanted.urgency))
+      .push({wanted.priority, id, wanted.ticket, ++requests_made_, issue});
   changed_lanes_.add(hops.back());
 }
 
@@ -111,7 +117,8 @@ bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
 void Mover::allocate(ReplicaId id) {
   const NodeId node = memory_[id].node();
   if (memory_.allocate(id) && is_device(paths_.kind(node)))
-    nodes_[node].allocated_by_s = std::max(nodes_[node].allocated_by_s, engine_.now()) + scenario_.kernels.overheads.allocate_s;
+    nodes_[node].allocated_by_s =
+        std::max(nodes_[node].allocated_by_s, engine_.now()) + scenario_.kernels.overheads.allocate_s;
 }
 
 void Mover::room_changed(NodeId node) {
@@ -145,7 +152,7 @@ bool Mover::start_next(std::uint32_t path) {
       return false;
     const Entry entry = queue.top();
     const Replica replica = memory_[entry.replica];
-const bool still_counts = entry.ticket == requests_[entry.replica].ticket;
+    const bool still_counts = entry.ticket == requests_[entry.replica].ticket;
     const ReplicaId from = memory_.find(replica.data(), paths_.all()[path].src);
     if (!still_counts || !memory_[from].is_valid()) {
       queue.pop();
@@ -178,9 +185,11 @@ void Mover::start(PathId path, ReplicaId source, const Entry& entry) {
   memory_.start_copy(source, entry.replica);
 
   const Issue& issue = entry.issue;
-  const CopyRequest copy{memory_[source].node(), replica.node(), data.bytes, data.memory, issue.at_s, issue.stream, issue.handed_over};
+  const CopyRequest copy{memory_[source].node(), replica.node(),   data.bytes, data.memory, issue.at_s,
+                         issue.stream,           issue.handed_over};
   const std::uint32_t transfer = transfers_.put({source, entry.replica, path, copy});
-  const double start_s = std::max(engine_.now(), nodes_[replica.node()].allocated_by_s) + scenario_.kernels.overheads.copy_s;
+  const double start_s =
+      std::max(engine_.now(), nodes_[replica.node()].allocated_by_s) + scenario_.kernels.overheads.copy_s;
   if (start_s > engine_.now())
     engine_.at(start_s, [this, transfer] { launch(transfer); });
   else
@@ -188,7 +197,8 @@ void Mover::start(PathId path, ReplicaId source, const Entry& entry) {
 }
 
 void Mover::launch(std::uint32_t transfer) {
-  engine_.copy(transfers_[transfer].request, [this, transfer](const CopyTimes& times) { arrive(transfers_.take(transfer), times); });
+  engine_.copy(transfers_[transfer].request,
+               [this, transfer](const CopyTimes& times) { arrive(transfers_.take(transfer), times); });
 }
 
 void Mover::arrive(const Transfer& transfer, const CopyTimes& times) {
@@ -219,7 +229,8 @@ void Mover::account(const Transfer& transfer, const CopyTimes& times) {
   const DataId data = memory_[transfer.target].data();
   const DataId whole = memory_.data(data).whole;
   const bool is_partial = whole != no_data;
-  schedule_.transfers.push_back({is_partial ? whole : data, copy.src, copy.dst, requests_[transfer.target].cause, is_partial, times.start_s, times.end_s});
+  schedule_.transfers.push_back({is_partial ? whole : data, copy.src, copy.dst, requests_[transfer.target].cause,
+                                 is_partial, times.start_s, times.end_s});
 }
 
 void Mover::close() {

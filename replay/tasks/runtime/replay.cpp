@@ -7,6 +7,7 @@
 #include "replay/tasks/schedulers/registry.hpp"
 #include "simplatform/base/text.hpp"
 
+#include <algorithm>
 #include <fmt/format.h>
 
 namespace nodetwin {
@@ -24,7 +25,8 @@ std::optional<std::size_t> core_workers(const Scenario& scenario, const Workload
 /// A program of streams and bound tasks has nothing left to schedule: a device takes its work as it comes.
 bool is_hand_written_pipeline(const Workload& workload) {
   return std::ranges::any_of(workload.tasks, [](const Task& task) { return task.stream != 0; }) &&
-         std::ranges::all_of(workload.tasks, [](const Task& task) { return task.kind != TaskKind::Compute || task.on != 0; });
+         std::ranges::all_of(workload.tasks,
+                             [](const Task& task) { return task.kind != TaskKind::Compute || task.on != 0; });
 }
 
 std::string scheduler_name(const Workload& workload, const ReplayOptions& options) {
@@ -39,19 +41,21 @@ void warn_of_missing_routes(const Paths& paths, Schedule& schedule) {
   for (const Worker& worker : schedule.workers) {
     const NodeId ram = paths.nearest_ram(worker.node);
     if (worker.is_device && (paths.hops(ram, worker.node).empty() || paths.hops(worker.node, ram).empty()))
-      schedule.summary.warnings.push_back(fmt::format("{} lacks a route to or from RAM; this run did not need it", worker.name));
+      schedule.summary.warnings.push_back(
+          fmt::format("{} lacks a route to or from RAM; this run did not need it", worker.name));
   }
 }
 
 void add_bounds(const Workload& workload, const Workers& workers, const Costs& costs, Summary& summary) {
   // A bound that the run meets exactly can come out a rounding error above it.
-  const auto rounded = [&](double bound_s) { return bound_s > summary.makespan_s && bound_s < summary.makespan_s * (1 + 1e-9) ? summary.makespan_s : bound_s; };
+  const auto rounded = [&](double bound_s) {
+    return bound_s > summary.makespan_s && bound_s < summary.makespan_s * (1 + 1e-9) ? summary.makespan_s : bound_s;
+  };
   summary.area_bound_s = rounded(area_bound(workload, workers, costs));
   summary.critical_path_bound_s = rounded(critical_path_bound(workload, workers, costs));
 }
 
 } // namespace
-
 
 Schedule replay(const Scenario& scenario, const Workload& workload) {
   if (scenario.options.durations == Durations::Recorded && !workload.recording)
@@ -71,7 +75,8 @@ Schedule replay(const Scenario& scenario, const Workload& workload) {
     Runtime runtime(scenario, workload, workers, costs, engine, schedule);
     MachineView& machine = runtime.machine();
     machine.set_parameters(choice.parameters);
-    const std::unique_ptr<Scheduler> scheduler = follows_trace ? follow_plan(machine, plan, Prefetching::WhenReady) : choice.make(machine);
+    const std::unique_ptr<Scheduler> scheduler =
+        follows_trace ? follow_plan(machine, plan, Prefetching::WhenReady) : choice.make(machine);
     machine.require_parameters_known(summary.scheduler);
     runtime.run(*scheduler);
   }

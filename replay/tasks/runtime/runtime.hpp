@@ -5,6 +5,7 @@
 #include "replay/tasks/runtime/machine_view.hpp"
 
 #include <boost/dynamic_bitset.hpp>
+#include <unordered_map>
 
 namespace nodetwin {
 

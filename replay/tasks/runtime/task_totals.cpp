@@ -5,6 +5,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <set>
 
 namespace nodetwin {
@@ -75,13 +76,18 @@ void judge_durations(const Workload& workload, const Costs& costs, Schedule& sch
 
   const auto worker_of = [&](TaskId task) { return schedule.workers[schedule.runs[task].worker].name; };
   if (const TaskId first = extrapolated.first; first != no_task)
-    summary.warnings.push_back(fmt::format("{} durations are extrapolated beyond the sizes that were measured, first for kernel {} at {} on {}", extrapolated.count,
-                                           quote(workload.kernel_of(first)), format_bytes(workload.types[workload.tasks[first].type].bytes), worker_of(first)));
+    summary.warnings.push_back(fmt::format(
+        "{} durations are extrapolated beyond the sizes that were measured, first for kernel {} at {} on {}",
+        extrapolated.count, quote(workload.kernel_of(first)),
+        format_bytes(workload.types[workload.tasks[first].type].bytes), worker_of(first)));
   if (estimated.count > 0)
-    summary.warnings.push_back(fmt::format("{} durations are estimated from the GPU's data sheet, not measured; {}", estimated.count, roofline_error_text));
+    summary.warnings.push_back(fmt::format("{} durations are estimated from the GPU's data sheet, not measured; {}",
+                                           estimated.count, roofline_error_text));
   if (guessed.count > 0)
-    summary.warnings.push_back(fmt::format("{} tasks are timed at the placeholder speed of 2 GFlop/s, because the platform has no speed for {}; give one: --set {}.speed=50Tf",
-                                           guessed.count, worker_of(guessed.first), to_string(host_kind(worker_of(guessed.first)))));
+    summary.warnings.push_back(fmt::format("{} tasks are timed at the placeholder speed of 2 GFlop/s, because the "
+                                           "platform has no speed for {}; give one: --set {}.speed=50Tf",
+                                           guessed.count, worker_of(guessed.first),
+                                           to_string(host_kind(worker_of(guessed.first)))));
 }
 
 /// Times for several kinds of GPU are ordinary in a workload that is meant for several machines.
@@ -104,13 +110,14 @@ void warn_of_unused_times(const Platform& platform, const Workload& workload, Su
   if (!times_a_gpu)
     absent_hosts.insert(absent_hosts.end(), absent_kinds.begin(), absent_kinds.end());
   if (!absent_hosts.empty())
-    summary.warnings.push_back(fmt::format("the workload gives seconds for {}, which this platform lacks; they are not used", list_some(absent_hosts)));
+    summary.warnings.push_back(fmt::format(
+        "the workload gives seconds for {}, which this platform lacks; they are not used", list_some(absent_hosts)));
 }
 
 } // namespace
 
-
-void add_task_totals(const Platform& platform, const Workload& workload, const Workers& workers, const Costs& costs, Schedule& schedule) {
+void add_task_totals(const Platform& platform, const Workload& workload, const Workers& workers, const Costs& costs,
+                     Schedule& schedule) {
   sum_by_worker_and_kernel(workload, workers, schedule);
   judge_durations(workload, costs, schedule);
   warn_of_unused_times(platform, workload, schedule.summary);

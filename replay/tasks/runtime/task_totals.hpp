@@ -6,6 +6,7 @@
 namespace nodetwin {
 
 /// Sums a finished schedule by worker and by kernel, and warns of the durations that rest on a guess.
-void add_task_totals(const Platform& platform, const Workload& workload, const Workers& workers, const Costs& costs, Schedule& schedule);
+void add_task_totals(const Platform& platform, const Workload& workload, const Workers& workers, const Costs& costs,
+                     Schedule& schedule);
 
 } // namespace nodetwin

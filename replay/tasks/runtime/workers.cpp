@@ -8,7 +8,7 @@ namespace nodetwin {
 
 Workers choose_workers(const Platform& platform, const Paths& paths, std::optional<std::size_t> cpus) {
   Workers workers{.hosts = platform.gpus()};
-workers.devices = workers.hosts.size();
+  workers.devices = workers.hosts.size();
 
   std::vector<const Host*> cores = platform.hosts_of(HostKind::Cpu);
   if (cpus > cores.size())

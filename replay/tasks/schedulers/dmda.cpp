@@ -2,6 +2,7 @@
 #include "replay/tasks/schedulers/task_queue.hpp"
 
 #include <algorithm>
+#include <deque>
 
 namespace nodetwin {
 
@@ -18,7 +19,8 @@ class DequeModel final : public Scheduler {
 public:
   DequeModel(MachineState& machine, DequeModelRules rules)
       : machine_(machine), workers_(machine.workers()), rules_(rules), queues_(workers_.size()),
-        loads_(workers_.size()), stalls_s_(machine.tasks().size()), alpha_(machine.parameter("alpha", 1)), beta_(rules.counts_transfers ? machine.parameter("beta", 1) : 0) {}
+        loads_(workers_.size()), stalls_s_(machine.tasks().size()), alpha_(machine.parameter("alpha", 1)),
+        beta_(rules.counts_transfers ? machine.parameter("beta", 1) : 0) {}
 
   WorkerId push(TaskId task, WorkerId /*released_by*/) override {
     const double now = machine_.now();
@@ -35,7 +37,7 @@ public:
       const double seconds = durations[workers_[worker].group];
       const double transfer_s = transfer_to(worker);
       const double end_s = std::max(loads_[worker].free_at(now), now + transfer_s) + seconds;
-const double cost = alpha_ * end_s + beta_ * transfer_s;
+      const double cost = alpha_ * end_s + beta_ * transfer_s;
       if (seconds < never && (cost < best_cost || best == no_worker))
         std::tie(best, best_cost) = std::pair(worker, cost);
     }
@@ -108,8 +110,8 @@ private:
   std::vector<TaskQueue> queues_;
   std::vector<Load> loads_;
   std::vector<double> stalls_s_; ///< By task: how long its worker is expected to wait for its inputs.
-double alpha_; ///< StarPU's weight on the expected end.
-double beta_; ///< And on the time of the copies.
+  double alpha_;                 ///< StarPU's weight on the expected end.
+  double beta_;                  ///< And on the time of the copies.
 };
 
 } // namespace

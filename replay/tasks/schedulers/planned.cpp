@@ -11,7 +11,9 @@ namespace {
 
 class PlanFollower final : public Scheduler {
 public:
-  PlanFollower(MachineState& machine, const Plan& plan, Prefetching prefetching) : machine_(machine), prefetching_(prefetching), queues_(machine.workers().size()), steps_(machine.tasks().size()) {
+  PlanFollower(MachineState& machine, const Plan& plan, Prefetching prefetching)
+      : machine_(machine), prefetching_(prefetching), queues_(machine.workers().size()),
+        steps_(machine.tasks().size()) {
     std::int32_t priority = 0;
     for (const auto& [task, worker] : plan) {
       queues_[worker].push_back(task);
@@ -50,15 +52,16 @@ private:
 
   static constexpr std::size_t tasks_ahead = 2;
 
-MachineState& machine_;
-Prefetching prefetching_;
+  MachineState& machine_;
+  Prefetching prefetching_;
   std::vector<std::deque<TaskId>> queues_;
   std::vector<Step> steps_;
 };
 
 } // namespace
 
-std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan, Prefetching prefetching) { return std::make_unique<PlanFollower>(machine, plan, prefetching);
+std::unique_ptr<Scheduler> follow_plan(MachineState& machine, const Plan& plan, Prefetching prefetching) {
+  return std::make_unique<PlanFollower>(machine, plan, prefetching);
 }
 
 /// The workload's own mapping and order. A task that names no worker goes where the work given so far ends first.

@@ -21,7 +21,8 @@ constexpr std::array<int, 5> crash_signals{SIGSEGV, SIGBUS, SIGFPE, SIGILL, SIGA
 const char* volatile crash_message = nullptr;
 
 void report_crash(int number) {
-  if (const char* message = crash_message; message != nullptr && write(STDERR_FILENO, message, std::strlen(message)) >= 0)
+  if (const char* message = crash_message;
+      message != nullptr && write(STDERR_FILENO, message, std::strlen(message)) >= 0)
     _exit(static_cast<int>(ExitCode::BadInput));
   std::signal(number, SIG_DFL);
   std::raise(number);
@@ -44,7 +45,8 @@ public:
   using Make = Scheduler* (*)(int, MachineState&);
 
   GuardedScheduler(const std::string& file, Make make, MachineState& machine)
-      : file_(file), message_(fmt::format("nodetwin: {}: this scheduler crashed; run nodetwin under a debugger to see where\n", file)) {
+      : file_(file), message_(fmt::format(
+                         "nodetwin: {}: this scheduler crashed; run nodetwin under a debugger to see where\n", file)) {
     catch_crashes();
     // Each version of the interface only adds to the one before.
     for (int version = scheduler_interface; version > 0 && !policy_; --version)
@@ -53,15 +55,24 @@ public:
       throw InputError({file}, "this scheduler was built for a newer nodetwin; build it again");
   }
 
-  WorkerId push(TaskId task, WorkerId released_by) override { return guarded([&] { return policy_->push(task, released_by); }); }
-  TaskId pop(WorkerId worker) override { return guarded([&] { return policy_->pop(worker); }); }
-  void started(TaskId task, WorkerId worker) override { guarded([&] { policy_->started(task, worker); }); }
-  void finished(TaskId task, WorkerId worker) override { guarded([&] { policy_->finished(task, worker); }); }
+  WorkerId push(TaskId task, WorkerId released_by) override {
+    return guarded([&] { return policy_->push(task, released_by); });
+  }
+  TaskId pop(WorkerId worker) override {
+    return guarded([&] { return policy_->pop(worker); });
+  }
+  void started(TaskId task, WorkerId worker) override {
+    guarded([&] { policy_->started(task, worker); });
+  }
+  void finished(TaskId task, WorkerId worker) override {
+    guarded([&] { policy_->finished(task, worker); });
+  }
   bool fixes_order() const override { return policy_->fixes_order(); }
   Eviction eviction() const override { return policy_->eviction(); }
 
 private:
-  template <class Call> std::invoke_result_t<Call> guarded(const Call& call) const {
+  template <class Call>
+  std::invoke_result_t<Call> guarded(const Call& call) const {
     struct Scope {
       ~Scope() { crash_message = nullptr; }
     } const scope;
@@ -83,7 +94,6 @@ private:
 };
 
 } // namespace
-
 
 SchedulerFactory load_scheduler(const std::string& file) {
   void* library = dlopen(std::filesystem::absolute(file).c_str(), RTLD_NOW);

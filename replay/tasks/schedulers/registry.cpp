@@ -1,8 +1,8 @@
 #include "replay/tasks/schedulers/registry.hpp"
 
+#include "replay/tasks/schedulers/plugin.hpp"
 #include "replay/tasks/schedulers/policies.hpp"
 #include "simplatform/base/text.hpp"
-#include "replay/tasks/schedulers/plugin.hpp"
 
 #include <fmt/format.h>
 
@@ -43,7 +43,9 @@ std::string scheduler_file(const std::string& text) {
 
 SchedulerChoice find_scheduler(const std::string& text) {
   const std::string policy = policy_part(text);
-  SchedulerChoice choice{.parameters = parse_assignments(std::string_view(text).substr(std::min(text.size(), policy.size() + 1)), {"--scheduler " + text})};
+  SchedulerChoice choice{.parameters =
+                             parse_assignments(std::string_view(text).substr(std::min(text.size(), policy.size() + 1)),
+                                               {"--scheduler " + text})};
   for (const auto& [known, make] : built_in_schedulers)
     if (equals_ignoring_case(policy, known))
       choice.make = make;

@@ -3,9 +3,9 @@
 #include "replay/tasks/schedulers/scheduler.hpp"
 
 #include <functional>
+#include <map>
 #include <string_view>
 #include <vector>
-#include <map>
 
 namespace nodetwin {
 
