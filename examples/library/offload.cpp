@@ -1,7 +1,6 @@
 // A SimGrid program that gets its machine with one call, and sends a block to a GPU.  Usage: offload PLATFORM
 #include <simgrid/s4u/Actor.hpp>
 #include <simgrid/s4u/Engine.hpp>
-#include <simgrid/s4u/Host.hpp>
 #include <simgrid/s4u/Mailbox.hpp>
 #include <simgrid/version.h>
 #include <simplatform/simplatform.hpp>
@@ -12,7 +11,7 @@ namespace s4u = simgrid::s4u;
 
 void start_actor(const char* name, s4u::Host* host, const std::function<void()>& code) {
 #if SIMGRID_VERSION >= 40000
-  host->add_actor(name, code);
+  s4u::Engine::add_actor(name, host, code);
 #else
   s4u::Actor::create(name, host, code);
 #endif

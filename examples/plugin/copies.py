@@ -9,13 +9,6 @@ import sys
 from simgrid import Actor, Comm, Engine, Host
 
 
-def start_actor(name: str, host: Host, *code_and_arguments: object) -> None:
-    if hasattr(host, "add_actor"):  # SimGrid 4
-        host.add_actor(name, *code_and_arguments)
-    else:
-        Actor.create(name, host, *code_and_arguments)
-
-
 def copy(spec: str, ends: list[float], index: int) -> None:
     src, dst, size = spec.split(":")
     Comm.sendto_async(Host.by_name(src), Host.by_name(dst), int(size)).wait()
@@ -25,6 +18,7 @@ def copy(spec: str, ends: list[float], index: int) -> None:
 def main() -> None:
     engine = Engine(sys.argv[:1])
     engine.load_platform(sys.argv[1])
+    start_actor = getattr(engine, "add_actor", None) or Actor.create  # SimGrid 4 has the first.
     specs = sys.argv[2:]
     ends = [0.0] * len(specs)
     for index, spec in enumerate(specs):

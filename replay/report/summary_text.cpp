@@ -137,8 +137,14 @@ std::string counts_table(const Summary& summary) {
 std::string option_text(const Improvement& tried) {
   if (!tried.scheduler.empty())
     return tried.scheduler;
-  if (tried.kind == "kernel")
-    return "'" + printable(tried.settings.front().text) + "'";
+  if (tried.kind == "kernel") {
+    // A name that is too long to show ends in a wildcard, so that the setting still works.
+    const Setting& setting = tried.settings.front();
+    const std::size_t worker = setting.text.rfind('@');
+    const std::string name = printable(setting.text.substr(0, worker));
+    return fmt::format("'{}{}'", name.ends_with("...") ? name.substr(0, name.size() - 3) + "*" : name,
+                       setting.text.substr(worker));
+  }
   return fmt::format("'{}'", fmt::join(texts_of(tried.settings), "' '"));
 }
 

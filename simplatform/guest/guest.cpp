@@ -17,15 +17,16 @@ public:
       : platform_(platform), zone_(zone), copies_(copies), paths_(copies.paths()) {}
 
   void build() {
-    for (std::size_t id = 0; id < platform_.links.size(); ++id)
-      links_[platform_.links[id].name] = copies_.links().at(id)->set_latency(platform_.links[id].latency_s);
+    for (LinkId id = 0; id < platform_.links.size(); ++id)
+      links_[platform_.links[id].name] = copies_.links().at(id);
     for (const auto& [key, value] : platform_.properties)
       zone_->set_property(key, value);
-    for (const Host& host : platform_.hosts)
-      add_host(host);
+    for (std::size_t machine = 0; machine < paths_.machines(); ++machine)
+      for (const Host& host : platform_.hosts)
+        add_host(host, machine);
     for (const Seat& src : seats_)
       for (const Seat& dst : seats_)
-        if (!src.is_core || !dst.is_core)
+        if (has_route(src, dst))
           join(src, dst);
     for (const Route& route : platform_.routes) {
       std::vector<sg::s4u::LinkInRoute> crossed;
@@ -44,8 +45,17 @@ private:
     bool is_core;
   };
 
-  void add_host(const Host& host) {
-    sg::s4u::Host* made = hosts_[host.name] = sg::add_host(zone_, host.name, host.speed_flops);
+  /// A core reaches the memory nodes of its own machine.
+  bool has_route(const Seat& src, const Seat& dst) const {
+    if (src.is_core == dst.is_core)
+      return !src.is_core;
+    return paths_.machine_of(src.node) == paths_.machine_of(dst.node);
+  }
+
+  void add_host(const Host& host, std::size_t machine) {
+    const std::string name = platform_.cluster ? "n" + std::to_string(machine) + "/" + host.name : host.name;
+    sg::s4u::Host* made = sg::add_host(zone_, name, host.speed_flops);
+    hosts_.emplace(host.name, made);
     for (const auto& [key, value] : host.properties)
       made->set_property(key, value);
     if (!host.model.empty())
@@ -54,7 +64,8 @@ private:
       made->set_property("memsize", std::to_string(host.memory_bytes));
     if (host.kind() == HostKind::Other && host.name != "MAIN")
       return;
-    const NodeId node = host.kind() == HostKind::Other ? NodeId{0} : paths_.node(host.name);
+    const NodeId local = host.kind() == HostKind::Other ? NodeId{0} : paths_.node(host.name);
+    const auto node = static_cast<NodeId>(local + machine * paths_.nodes().size());
     seats_.push_back({made, node, host.kind() == HostKind::Cpu});
     copies_.add_host(made, node, is_memory_node(host.kind()));
   }
@@ -78,11 +89,11 @@ private:
     const std::span<const std::uint32_t> hops = paths_.hops(src.node, dst.node);
     if (src.node == dst.node && src.host != dst.host)
       add_route(src.host, dst.host, {token_link("nodetwin:same memory", 1e18, 1e-9)});
-    else if (hops.size() == 1 && (src.node != dst.node || src.host->get_name() == paths_.nodes()[src.node]))
-      add_route(src.host, dst.host, copies_.links().route(paths_.all()[hops.front()]));
+    else if (hops.size() == 1 && (src.node != dst.node || src.host->get_name() == paths_.name(src.node)))
+      add_route(src.host, dst.host, copies_.links().route(paths_.path(hops.front())));
     else if (hops.size() > 1)
       add_route(src.host, dst.host,
-                {token_link("nodetwin:staged " + paths_.nodes()[src.node] + "-" + paths_.nodes()[dst.node],
+                {token_link("nodetwin:staged " + paths_.name(src.node) + "-" + paths_.name(dst.node),
                             paths_.bandwidth_Bps(src.node, dst.node), paths_.latency_s(src.node, dst.node))});
   }
 
@@ -90,7 +101,7 @@ private:
   sg::s4u::NetZone* zone_;
   GuestCopies& copies_;
   const Paths& paths_;
-  std::map<std::string, sg::s4u::Host*> hosts_;
+  std::map<std::string, sg::s4u::Host*> hosts_; ///< The first machine's.
   std::map<std::string, sg::s4u::Link*> links_;
   std::vector<Seat> seats_;
   std::set<std::pair<sg::s4u::Host*, sg::s4u::Host*>> joined_;
@@ -101,6 +112,10 @@ private:
 void load_as_guest(const simgrid::s4u::Engine& engine, const Platform& platform, MemoryKind memory) {
   sg::require_known_version();
   require_valid(platform);
+  constexpr std::size_t most_cluster_hosts = 5000;
+  if (platform.cluster && platform.cluster->machines * platform.hosts.size() > most_cluster_hosts)
+    throw InputError("this cluster is past the limit of 5000 hosts in another SimGrid program; compose it with fewer "
+                     "--cores, or load its platform.xml");
   if (engine.get_host_count() > 0)
     throw InputError("this SimGrid engine has a platform already; load nodetwin's instead of it");
   for (const std::string& setting : sg::bus_settings())

@@ -23,7 +23,7 @@ void release_action(sg::Action& action, std::uint64_t bytes) {
 
 GuestCopies::GuestCopies(const sg::s4u::Engine& engine, sg::s4u::NetZone* zone, const Platform& platform,
                          MemoryKind memory)
-    : paths_(platform), links_(platform, zone), copies_(paths_, *this), memory_(memory),
+    : paths_(platform), links_(platform, paths_, zone), copies_(paths_, *this), memory_(memory),
       model_(sg::network_model(engine)) {
   // The links keep their latencies for those who ask. Our copies pay them while they are held.
   sg::set_latency_factor(zone, [this](double size, const sg::s4u::Host* src, const sg::s4u::Host* dst, auto&&...) {

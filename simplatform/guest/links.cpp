@@ -1,34 +1,46 @@
 #include "simplatform/guest/links.hpp"
 
 #include <algorithm>
-#include <unordered_map>
 #include <utility>
 
 namespace nodetwin {
 
-DuplexLinks::DuplexLinks(const Platform& platform, sg::s4u::NetZone* zone) {
-  std::unordered_map<std::string_view, std::size_t> ids;
-  for (const Link& link : platform.links) {
-    ids.emplace(link.name, links_.size());
-    // SimGrid keeps this name for a link of its own.
-    sg::s4u::Link* made =
-        sg::add_link(zone, link.name == "__loopback__" ? link.name + "\n" : link.name, link.bandwidth_Bps);
-    if (link.fatpipe)
-      made->set_sharing_policy(sg::s4u::Link::SharingPolicy::FATPIPE);
-    links_.push_back({.link = made, .alone_Bps = link.bandwidth_Bps, .duplex = link.duplex});
-  }
-  for (std::size_t id = 0; id < links_.size(); ++id)
-    if (const std::string& opposite = platform.links[id].opposite; !opposite.empty()) {
-      links_[id].opposite = &links_[ids.at(opposite)];
-      links_[id].opposite->slows.push_back(&links_[id]);
-    }
+DuplexLinks::DuplexLinks(const Platform& platform, const Paths& paths, sg::s4u::NetZone* zone)
+    : paths_(paths), zone_(zone) {
+  // SimGrid keeps one name for a link of its own.
+  for (const Link& link : platform.links)
+    listed_.emplace_back(link.name == "__loopback__" ? link.name + "\n" : link.name, link.latency_s);
+  listed_.emplace_back("network", platform.cluster ? platform.cluster->latency_s / 2 : 0);
+  listed_.emplace_back("network:uplink", 0);
+  for (LinkId id = 0; id < platform.links.size(); ++id)
+    made(id);
 }
 
-std::vector<sg::s4u::LinkInRoute> DuplexLinks::route(const Path& path) const {
+DuplexLinks::LinkState& DuplexLinks::made(LinkId id) {
+  LinkState& state = links_[id];
+  if (state.link != nullptr)
+    return state;
+  const LinkFigures figures = paths_.link(id);
+  const auto& [name, latency_s] = listed_[paths_.listed_link(id)];
+  const bool is_listed = id + 2 < listed_.size();
+  state = {.link = sg::add_link(zone_, is_listed ? name : name + " " + std::to_string(id), figures.bandwidth_Bps),
+           .alone_Bps = figures.bandwidth_Bps,
+           .duplex = figures.duplex};
+  state.link->set_latency(latency_s);
+  if (figures.fatpipe)
+    state.link->set_sharing_policy(sg::s4u::Link::SharingPolicy::FATPIPE);
+  if (figures.opposite) {
+    state.opposite = &made(*figures.opposite);
+    state.opposite->slows.push_back(&state);
+  }
+  return state;
+}
+
+std::vector<sg::s4u::LinkInRoute> DuplexLinks::route(const Path& path) {
   std::vector<sg::s4u::LinkInRoute> crossed;
   crossed.reserve(path.links.size());
-  for (const std::uint32_t id : path.links)
-    crossed.emplace_back(links_[id].link);
+  for (const LinkId id : path.links)
+    crossed.emplace_back(made(id).link);
   return crossed;
 }
 

@@ -69,8 +69,10 @@ std::vector<TopologyRow> topology_rows(const Text& text) {
                     where});
   }
   if (rows.empty() || rows.size() != gpus)
-    throw InputError(text.at_offset(lower.size()),
-                     fmt::format("the matrix has {} rows for {} GPUs: it is cut short", rows.size(), gpus));
+    throw InputError(
+        text.at_offset(lower.size()),
+        fmt::format("the matrix has {} rows for {} GPUs: it is cut short, or no longer as nvidia-smi printed it",
+                    rows.size(), gpus));
   return rows;
 }
 

@@ -16,8 +16,10 @@ Machine::State::State(const std::string& platform)
     : calibration(load_calibration(platform, warnings)), paths(calibration.platform) {}
 
 double Machine::State::figure(const Matrix& matrix, const std::string& src, const std::string& dst) const {
-  const std::optional<double>& cell = matrix.at(paths.node(src), paths.node(dst));
-  if (!cell)
+  const NodeId from = paths.node(src);
+  const NodeId to = paths.node(dst);
+  const std::optional<double>& cell = matrix.at(paths.local_of(from), paths.local_of(to));
+  if (!cell || paths.machine_of(from) != paths.machine_of(to))
     throw InputError("the platform's matrices have no figure from " + quote(src) + " to " + quote(dst));
   return *cell;
 }
