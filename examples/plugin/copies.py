@@ -22,7 +22,7 @@ def main() -> None:
     specs = sys.argv[2:]
     ends = [0.0] * len(specs)
     for index, spec in enumerate(specs):
-        start_actor(spec, Host.by_name("RAM"), copy, spec, ends, index)
+        start_actor(spec, engine.all_hosts[0], copy, spec, ends, index)
     engine.run()
     for spec, end in zip(specs, ends):
         print(f"{spec} {end:.12f}")
