@@ -15,7 +15,7 @@ namespace nodetwin {
 namespace {
 
 std::filesystem::path starpu_trace_file(const std::filesystem::path& argument) {
-  const std::filesystem::path file = std::filesystem::is_directory(argument) ? argument / "tasks.rec" : argument;
+  std::filesystem::path file = std::filesystem::is_directory(argument) ? argument / "tasks.rec" : argument;
   if (!std::filesystem::is_regular_file(file) || sniff_file(file) != InputKind::StarpuTrace)
     throw InputError({file}, "this is not a trace; learning needs StarPU's tasks.rec");
   return file;

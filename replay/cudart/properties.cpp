@@ -15,7 +15,7 @@ std::vector<Property> properties_of(const DeviceFacts& facts, int device) {
   // CUDA 13 keeps these as attributes only.
   const auto until_12 = [](std::size_t offset) { return CUDART_VERSION < 13000 ? offset : 0; };
   const auto memory_kilohertz =
-      static_cast<std::int64_t>((facts.memory_Bps > 0 ? facts.memory_Bps : 3.35e12) / (2 * bus_bits / 8) / 1e3);
+      static_cast<std::int64_t>((facts.memory_Bps > 0 ? facts.memory_Bps : 3.35e12) / (2.0 * bus_bits / 8) / 1e3);
   const std::int64_t shared_bytes = (facts.generation >= 9 ? 228 : facts.generation == 8 ? 164 : 96) << 10;
   return {
       {cudaDevAttrMaxSharedMemoryPerBlock, 48 << 10, NODETWIN_MEMBER(sharedMemPerBlock), 296},

@@ -58,7 +58,9 @@ std::optional<Contest> timed_contest(const Experiment& experiment, const PathTab
     contest.sustained_Bps.push_back(flow.bytes / last_end_s);
     contest.ends_s += end.median_s;
     contest.total_Bps += observed_Bps(experiment, index);
-    uncertainties.push_back(end.spread() / std::sqrt(std::max(1.0, static_cast<double>(end.samples))));
+    // Among a few samples one stall widens the spread without end, but leaves its fast side alone.
+    const double spread = std::min(end.spread(), 4 * (1 - end.p10_s / end.median_s));
+    uncertainties.push_back(spread / std::sqrt(std::max(1.0, static_cast<double>(end.samples))));
   }
   contest.tolerance = std::max(least_slowdown, 2 * quantile(uncertainties, 0.5));
   return contest;

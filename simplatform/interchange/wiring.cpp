@@ -157,7 +157,7 @@ private:
 std::string Wiring::add_ram(std::size_t own_cores, const Location& where) {
   if (cores.size() + own_cores > limits::workers)
     throw InputError(where, fmt::format("past the limit of {} workers", limits::workers));
-  const std::string name = host_name(HostKind::Ram, rams.size());
+  std::string name = host_name(HostKind::Ram, rams.size());
   rams.push_back({.name = name, .where = where});
   for (std::size_t core = 0; core < own_cores; ++core)
     cores.push_back({.name = host_name(HostKind::Cpu, cores.size()), .near = name, .where = where});

@@ -80,10 +80,12 @@ void read_efficiencies(const JsonField& field, Efficiencies& efficiencies) {
 
 DataSheets load_data_sheets() {
   DataSheets sheets;
-  const std::vector<std::filesystem::path> folders = platform_search_path();
-  for (auto folder = folders.rbegin(); folder != folders.rend(); ++folder)
-    if (std::error_code absent; std::filesystem::exists(*folder / "data-sheets.json", absent))
-      read_data_sheets(read_text(*folder / "data-sheets.json"), sheets);
+  // The first folder of the search path wins, so it is read last.
+  std::vector<std::filesystem::path> folders = platform_search_path();
+  std::ranges::reverse(folders);
+  for (const std::filesystem::path& folder : folders)
+    if (std::error_code absent; std::filesystem::exists(folder / "data-sheets.json", absent))
+      read_data_sheets(read_text(folder / "data-sheets.json"), sheets);
   return sheets;
 }
 
