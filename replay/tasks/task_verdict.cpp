@@ -1,6 +1,7 @@
 #include "replay/tasks/task_verdict.hpp"
 
 #include "replay/tasks/runtime/replay.hpp"
+#include "replay/tasks/schedulers/registry.hpp"
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
 
@@ -60,6 +61,31 @@ double note_first_calls(const Scenario& scenario, const Workload& workload, Sche
         "First calls, which load the libraries, add {}. A program that is warmed up takes {}: --set '*.first_call=0'.",
         format_seconds(summary.makespan_s - warm_s), format_seconds(warm_s)));
   return summary.makespan_s - warm_s;
+}
+
+/// No policy wins on every graph. The others are tried where that is quick, and could matter.
+void note_better_scheduler(const Scenario& scenario, const Workload& workload, Summary& summary) {
+  constexpr std::size_t most_tasks = 20'000;
+  const bool is_default = scenario.options.scheduler.empty() && summary.scheduler == default_scheduler;
+  const double worth_telling_s = (1 - notable_effect) * summary.makespan_s;
+  if (!is_default || summary.tasks > most_tasks || summary.lower_bound_s() >= worth_telling_s)
+    return;
+  Scenario other = scenario;
+  other.options.record = false;
+  other.options.is_probe = true;
+  std::pair<double, std::string> best{worth_telling_s, ""};
+  for (const char* name : {"dmdas", "eager"}) {
+    other.options.scheduler = name;
+    try {
+      best = std::min(best, {replay(other, workload).summary.makespan_s, name});
+    } catch (const InputError&) {
+      continue; // It chose a worker that has no route to the data, or took past the limit of time.
+    }
+  }
+  if (!best.second.empty())
+    summary.notes.push_back(
+        fmt::format("The default scheduler is not the best here. The run takes {} with --scheduler {}.",
+                    format_seconds(best.first), best.second));
 }
 
 void note_pinned_buffers(const Scenario& scenario, Schedule& schedule) {
@@ -128,6 +154,7 @@ void judge_task_run(const Scenario& scenario, const Workload& workload, Schedule
   Summary& summary = schedule.summary;
   summary.bound = bound_sentence(summary, note_first_calls(scenario, workload, schedule));
   note_pinned_buffers(scenario, schedule);
+  note_better_scheduler(scenario, workload, summary);
   warn_of_memory(summary);
   warn_of_idle_gpus(summary);
   warn_of_streamed_tasks_on_cores(workload, schedule);

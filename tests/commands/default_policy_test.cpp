@@ -42,4 +42,16 @@ BOOST_AUTO_TEST_CASE(a_sweep_varies_a_policys_parameters) {
                 {"gamma", "beta"});
 }
 
+BOOST_AUTO_TEST_CASE(the_summary_names_a_better_policy_exactly_when_there_is_one) {
+  for (const std::string gpus : {"2", "8"}) {
+    const std::string replay =
+        "nodetwin replay h800x8 stencil:tiles=16,tile=4096,type=double,steps=10,cuda=0.35ms --json --set gpus=" + gpus;
+    const Json by_default = run(replay).json();
+    const double dmdas_s = run(replay + " --scheduler dmdas").json()["makespan_s"];
+    const bool is_beaten = dmdas_s < 0.95 * by_default["makespan_s"].get<double>();
+    BOOST_TEST_MESSAGE(gpus << " GPUs: dmdas wins: " << is_beaten);
+    BOOST_TEST(contains(by_default["notes"].dump(), "--scheduler dmdas") == is_beaten);
+  }
+}
+
 BOOST_AUTO_TEST_SUITE_END()
