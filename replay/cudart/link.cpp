@@ -32,7 +32,7 @@ struct ThreadClock {
   std::size_t readings = 0; ///< Of the clock, since its last call.
   double read_for_s = 0;
 };
-thread_local ThreadClock own;
+thread_local ThreadClock thread_clock;
 
 double cpu_now_s() {
   return to_seconds(real_time(CLOCK_THREAD_CPUTIME_ID));
@@ -159,11 +159,11 @@ void Link::refuse(const std::string& text) {
 }
 
 void Link::stamp(Request& request) {
-  if (shared_->measures_host && own.cpu_mark_s >= 0)
-    own.host_s += std::max(0.0, cpu_now_s() - own.cpu_mark_s);
-  request.thread = own.thread;
-  request.host_s = std::exchange(own.host_s, 0);
-  request.sleep_s = std::exchange(own.sleep_s, 0);
+  if (shared_->measures_host && thread_clock.cpu_mark_s >= 0)
+    thread_clock.host_s += std::max(0.0, cpu_now_s() - thread_clock.cpu_mark_s);
+  request.thread = thread_clock.thread;
+  request.host_s = std::exchange(thread_clock.host_s, 0);
+  request.sleep_s = std::exchange(thread_clock.sleep_s, 0);
 }
 
 /// Going in step is slow, so a thread that has long been the only caller is trusted to stay so until another calls.
@@ -178,18 +178,18 @@ Reply Link::call(Lock& lock, std::span<Request> requests, bool needs_reply) {
   stamp(last);
   ++calls_made_;
   for (Request& request : requests)
-    request.thread = own.thread;
+    request.thread = thread_clock.thread;
   if (last.verb != Verb::Pause)
-    own.readings = 0;
-  const bool goes_in_step = must_go_in_step(own.thread);
+    thread_clock.readings = 0;
+  const bool goes_in_step = must_go_in_step(thread_clock.thread);
   last.flags |= goes_in_step ? InStep : 0;
   post(requests);
   clock_is_stale_ = true;
   if (needs_reply && !goes_in_step)
     flush();
-  const Reply reply = goes_in_step ? wait_in_step(lock, own.thread) : shared_->reply;
+  const Reply reply = goes_in_step ? wait_in_step(lock, thread_clock.thread) : shared_->reply;
   if (shared_->measures_host)
-    own.cpu_mark_s = cpu_now_s();
+    thread_clock.cpu_mark_s = cpu_now_s();
   return reply;
 }
 
@@ -294,7 +294,7 @@ void Link::order_function(Request& request, Action function) {
 void Link::run_function(std::uint32_t id) {
   Lock held = lock();
   const Action function = std::move(functions_.extract(id).mapped());
-  own.cpu_mark_s = cpu_now_s();
+  thread_clock.cpu_mark_s = cpu_now_s();
   held.unlock();
   function();
   held = lock();
@@ -310,7 +310,7 @@ void Link::drive_functions() {
   constexpr long nap_ns = 200'000;
   constexpr double patience_s = 1;
   Lock held = lock();
-  ignored_.insert(own.thread);
+  ignored_.insert(thread_clock.thread);
   double last_call_s = to_seconds(real_time(CLOCK_MONOTONIC));
   for (std::size_t calls_seen = calls_made_; has_functions_pending();) {
     const double time_s = to_seconds(real_time(CLOCK_MONOTONIC));
@@ -323,7 +323,7 @@ void Link::drive_functions() {
     real_sleep(nap_ns);
     held.lock();
   }
-  ignored_.erase(own.thread);
+  ignored_.erase(thread_clock.thread);
   has_function_driver_ = false;
 }
 
@@ -332,21 +332,21 @@ double Link::now_s(Lock& lock) {
   constexpr double reading_s = 20e-9;
   constexpr double polling_precision = 1e-4;
   constexpr std::size_t readings_in_a_turn = 1000;
-  own.read_for_s = own.readings++ == 0 ? 0 : own.read_for_s;
-  const double step_s = std::max(reading_s, polling_precision * own.read_for_s);
-  own.read_for_s += step_s;
-  own.sleep_s += step_s;
-  if (shared_->measures_host || own.readings % readings_in_a_turn == 0) {
+  thread_clock.read_for_s = thread_clock.readings++ == 0 ? 0 : thread_clock.read_for_s;
+  const double step_s = std::max(reading_s, polling_precision * thread_clock.read_for_s);
+  thread_clock.read_for_s += step_s;
+  thread_clock.sleep_s += step_s;
+  if (shared_->measures_host || thread_clock.readings % readings_in_a_turn == 0) {
     Request pause;
     call(lock, {&pause, 1}, true);
   } else if (clock_is_stale_) {
     flush();
   }
-  return now_s_ + own.sleep_s;
+  return now_s_ + thread_clock.sleep_s;
 }
 
 void Link::sleep(Lock& lock, double seconds) {
-  own.sleep_s += seconds;
+  thread_clock.sleep_s += seconds;
   Request pause;
   call(lock, {&pause, 1});
 }
