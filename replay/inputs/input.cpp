@@ -146,7 +146,7 @@ std::vector<fs::path> input_files(const std::string& argument) {
   const fs::path file = is_folder ? fs::path(argument) / "tasks.rec" : fs::path(argument);
   if (!is_folder && sniff_file(file) != InputKind::StarpuTrace)
     return {file};
-  return {file, file.parent_path() / "data.rec", file.parent_path() / "dag.dot"};
+  return {file, file.parent_path() / "data.rec", file.parent_path() / "dag.dot", file.parent_path() / "paje.trace"};
 }
 
 Job load_job(const fs::path& file) {

@@ -71,8 +71,15 @@ std::string platform_digest(const Platform& platform, const KernelModels& kernel
       digest.add(series.kind, series.ranks, bytes, factor);
   for (const KernelModel& model : kernels.models)
     add_model(digest, model);
-  for (const auto& [name, cost] : overhead_names)
-    digest.add(kernels.overheads.*cost);
+  // Stored baselines hold digests of the first five overheads, so the others count only where they are set.
+  constexpr std::size_t always_counted = 5;
+  for (std::size_t index = 0; index < overhead_names.size(); ++index) {
+    const auto& [name, cost] = overhead_names.at(index);
+    if (index < always_counted)
+      digest.add(kernels.overheads.*cost);
+    else if (kernels.overheads.*cost > 0)
+      digest.add(name, kernels.overheads.*cost);
+  }
   return digest.text();
 }
 

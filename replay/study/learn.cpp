@@ -1,5 +1,6 @@
 #include "replay/study/learn.hpp"
 
+#include "replay/study/copy_slowness.hpp"
 #include "replay/tasks/graph/statistics.hpp"
 #include "replay/tasks/runtime/workers.hpp"
 
@@ -87,6 +88,23 @@ KernelModel update_model(KernelModel& model, const std::map<SizeKey, SizeTimings
   return learned;
 }
 
+/// A cost that no trace shows stays as it is.
+void update_overheads(Overheads& overheads, const Platform& platform, const std::vector<Workload>& traces) {
+  std::vector<Overheads> recorded;
+  for (const Workload& trace : traces) {
+    recorded.push_back(trace.recording->overheads);
+    recorded.back().copy_gb_s = copy_slowness_s(trace, platform);
+  }
+  for (const auto& [name, cost] : overhead_names) {
+    std::vector<double> seen;
+    for (const Overheads& of_trace : recorded)
+      if (of_trace.*cost > 0)
+        seen.push_back(of_trace.*cost);
+    if (!seen.empty())
+      overheads.*cost = median_of(seen);
+  }
+}
+
 } // namespace
 
 std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workload>& traces, KernelModels& kernels) {
@@ -102,14 +120,7 @@ std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workl
       model = &kernels.models.emplace_back(KernelModel{key.first, key.second});
     learned.push_back(update_model(*model, sizes));
   }
-  for (const auto& [name, cost] : overhead_names) {
-    std::vector<double> seen;
-    for (const Workload& trace : traces)
-      if (trace.recording->overheads.*cost > 0)
-        seen.push_back(trace.recording->overheads.*cost);
-    if (!seen.empty())
-      kernels.overheads.*cost = median_of(seen);
-  }
+  update_overheads(kernels.overheads, platform, traces);
   return learned;
 }
 

@@ -12,13 +12,21 @@ namespace nodetwin {
 
 namespace {
 
-/// A trace's recorded times include what its runtime spent before each task, unless the platform says.
+/// Unless the platform says otherwise, a trace's recorded times include what its runtime spent before each task, and a
+/// trace that is scheduled anew evicts as that runtime does.
 void take_recorded_overheads(Scenario& scenario, const Workload& workload) {
-  Overheads& overheads = scenario.kernels.overheads;
-  if (workload.recording && scenario.options.durations != Durations::Model)
-    for (const auto cost : {&Overheads::cpu_task_s, &Overheads::gpu_task_s})
-      if (overheads.*cost == 0)
-        overheads.*cost = workload.recording->overheads.*cost;
+  if (!workload.recording)
+    return;
+  const auto take = [&](double Overheads::*cost) {
+    if (scenario.kernels.overheads.*cost == 0)
+      scenario.kernels.overheads.*cost = workload.recording->overheads.*cost;
+  };
+  if (!follows_recording(workload, scenario.options))
+    take(&Overheads::evict_s);
+  if (scenario.options.durations != Durations::Model) {
+    take(&Overheads::cpu_task_s);
+    take(&Overheads::gpu_task_s);
+  }
 }
 
 std::string workload_digest(const Workload& workload) {

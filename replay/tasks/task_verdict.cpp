@@ -96,6 +96,45 @@ void note_pinned_buffers(const Scenario& scenario, Schedule& schedule) {
                     format_seconds(schedule.pageable_bound_s)));
 }
 
+void note_held_drivers(Schedule& schedule) {
+  if (schedule.driver_held_s > notable_effect * schedule.summary.makespan_s)
+    schedule.summary.notes.push_back(fmt::format("Evictions hold up the thread that drives a GPU for {}, as in StarPU. "
+                                                 "For a runtime that evicts in the background: --set overhead.evict=0.",
+                                                 format_seconds(schedule.driver_held_s)));
+}
+
+/// Recorded times hold the waits of the run that was traced, whatever memory this one has.
+void warn_of_recorded_evictions(const Scenario& scenario, const Workload& workload, Summary& summary) {
+  const bool evicts = std::ranges::any_of(summary.nodes, [](const NodeUse& node) { return node.evictions > 0; });
+  if (evicts && workload.recording && scenario.options.durations != Durations::Model)
+    summary.warnings.emplace_back(
+        "this run evicts, and recorded times hold the waits for the trace's own evictions; to "
+        "predict another memory size, use 'nodetwin learn' and --durations model");
+}
+
+/// These policies give a task to whichever worker asks first.
+void note_races(Summary& summary) {
+  const std::set<std::string> racing{"eager", "prio", "lws"};
+  const auto has_busy = [&](bool devices) {
+    return std::ranges::any_of(summary.workers, [&](const WorkerUse& worker) {
+      return worker.tasks > 0 && is_device(worker.kind) == devices;
+    });
+  };
+  if (summary.overheads.evict_s > 0 && racing.contains(summary.scheduler) && has_busy(true) && has_busy(false))
+    summary.notes.emplace_back("Cores and GPUs race for tasks under this scheduler, so real runs differ by up to 20%; "
+                               "--repeats 20 shows the spread.");
+}
+
+/// The platform times plain copies, and only a trace of the copies themselves tells how slow a program's tiles are.
+void warn_of_strided_copies(const Workload& workload, Summary& summary) {
+  constexpr double matters = 0.15;
+  const auto is_busy = [&](const PathUse& path) { return path.busy_s > matters * summary.makespan_s; };
+  const bool has_tiles = workload.recording && workload.recording->has_tiles;
+  if (has_tiles && summary.overheads.copy_gb_s == 0 && std::ranges::any_of(summary.paths, is_busy))
+    summary.warnings.emplace_back("tiles of a larger matrix were timed as plain copies, and real ones take up to three "
+                                  "times as long; use 'nodetwin learn' on a trace with its paje.trace beside it");
+}
+
 void warn_of_memory(Summary& summary) {
   constexpr std::uint64_t fits_any_gpu_bytes = 4 * GiB;
   const NodeUse* fullest_unknown = nullptr;
@@ -155,6 +194,10 @@ void judge_task_run(const Scenario& scenario, const Workload& workload, Schedule
   summary.bound = bound_sentence(summary, note_first_calls(scenario, workload, schedule));
   note_pinned_buffers(scenario, schedule);
   note_better_scheduler(scenario, workload, summary);
+  note_held_drivers(schedule);
+  note_races(summary);
+  warn_of_recorded_evictions(scenario, workload, summary);
+  warn_of_strided_copies(workload, summary);
   warn_of_memory(summary);
   warn_of_idle_gpus(summary);
   warn_of_streamed_tasks_on_cores(workload, schedule);

@@ -1,6 +1,7 @@
 #include "simplatform/edit/gpu_count.hpp"
 
 #include "simplatform/base/limits.hpp"
+#include "simplatform/base/names.hpp"
 #include "simplatform/model/ownership.hpp"
 
 #include <fmt/format.h>
@@ -8,7 +9,6 @@
 #include <algorithm>
 #include <set>
 #include <unordered_map>
-#include <unordered_set>
 
 namespace nodetwin {
 
@@ -70,7 +70,7 @@ public:
       : platform_(platform), ownership_(platform), model_(std::move(model)), peer_(std::move(peer)) {
     for (const Link& link : platform.links) {
       originals_.emplace(link.name, link);
-      link_names_.insert(link.name);
+      link_names_.intern(link.name);
     }
     const auto is_repeat = [&](const std::string& host) { return !platform.find_host(host)->same_as.empty(); };
     for (const Route& route : platform.routes)
@@ -84,7 +84,6 @@ public:
     const std::size_t new_routes = count * (routes_.size() + (peer_.empty() ? 0 : count + 1));
     platform_.routes.reserve(platform_.routes.size() + new_routes);
     platform_.links.reserve(first_new_link + 2 * new_routes);
-    link_names_.reserve(first_new_link + new_routes);
     std::vector<std::string> alike{model_};
     while (alike.size() <= count) {
       const std::string clone = add_host();
@@ -97,7 +96,7 @@ public:
       alike.push_back(clone);
     }
     for (Link& link : std::span(platform_.links).subspan(first_new_link))
-      if (!link_names_.contains(link.opposite))
+      if (!link_names_.find(link.opposite))
         link.opposite.clear();
     return {alike.begin() + 1, alike.end()};
   }
@@ -150,7 +149,7 @@ private:
   /// The link that serves the stand-ins as `name` serves the originals; it is added if it is new.
   std::string link_for(const std::string& name, const StandIns& stand_ins) {
     std::string copy_name = name_of_copy(name, ownership_.of_link(name), stand_ins);
-    if (!link_names_.insert(copy_name).second)
+    if (const std::size_t known = link_names_.size(); link_names_.intern(copy_name) < known)
       return copy_name;
     Link& link = platform_.links.emplace_back(originals_.at(name));
     link.name = copy_name;
@@ -170,7 +169,7 @@ private:
   std::string peer_;
   std::vector<Route> routes_; ///< The model's.
   std::unordered_map<std::string, Link> originals_;
-  std::unordered_set<std::string> link_names_;
+  NameIndex link_names_;
 };
 
 void clone_models(KernelModels& kernels, const std::string& gpu, const std::vector<std::string>& clones) {

@@ -34,7 +34,8 @@ CopyPhases phases_of(const Path& path, const CopyRequest& request) {
   const double bytes_in_time = std::round((alone_s - lead_s) * path.bandwidth_Bps);
   const double wire_bytes = std::min(static_cast<double>(request.bytes), bytes_in_time);
   const double stall_s = std::max(0.0, alone_s - lead_s - wire_bytes / path.bandwidth_Bps);
-  return {lead_s, stall_s - std::min(stall_s, staged_s(path, request)), static_cast<std::uint64_t>(wire_bytes)};
+  const double hidden_s = std::min(stall_s, staged_s(path, request));
+  return {lead_s, stall_s - hidden_s + request.extra_s, static_cast<std::uint64_t>(wire_bytes)};
 }
 
 } // namespace

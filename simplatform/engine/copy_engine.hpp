@@ -19,6 +19,8 @@ struct CopyRequest {
   bool handed_over = false;
   /// Of a pageable upload: how long the host has been able to stage its first bytes while its stream was busy.
   double staging_s = 0;
+  /// How much longer than a plain copy it holds its queue, on each hop.
+  double extra_s = 0;
 };
 
 /// The bytes that the links carry: fewer than the copy's where its size curve beats their rate.

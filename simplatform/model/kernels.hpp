@@ -42,15 +42,19 @@ struct Overheads {
   double gpu_task_s = 0; ///< On a device, before each task.
   double copy_s = 0;     ///< Before each copy.
   double allocate_s = 0; ///< Before a copy into device memory that was never used before.
+  double copy_gb_s = 0;  ///< For each GB of a copy to or from RAM, such as a strided one. Its queue waits meanwhile.
+  double evict_s = 0;    ///< After a write-back that makes room. Above 0, the device's driver waits for both.
 };
 
 /// The name of each overhead in kernels.json and in `--set overhead.NAME`.
-inline constexpr std::array<std::pair<std::string_view, double Overheads::*>, 5> overhead_names{
+inline constexpr std::array<std::pair<std::string_view, double Overheads::*>, 7> overhead_names{
     {{"submit", &Overheads::submit_s},
      {"cpu_task", &Overheads::cpu_task_s},
      {"gpu_task", &Overheads::gpu_task_s},
      {"copy", &Overheads::copy_s},
-     {"allocate", &Overheads::allocate_s}}};
+     {"allocate", &Overheads::allocate_s},
+     {"copy_gb", &Overheads::copy_gb_s},
+     {"evict", &Overheads::evict_s}}};
 
 struct KernelModels {
   std::vector<KernelModel> models{};

@@ -1,5 +1,6 @@
 #include "simplatform/model/paths.hpp"
 
+#include "simplatform/base/names.hpp"
 #include "simplatform/base/text.hpp"
 
 #include <fmt/format.h>
@@ -9,7 +10,6 @@
 #include <fmt/ranges.h>
 #include <limits>
 #include <map>
-#include <unordered_map>
 
 namespace nodetwin {
 
@@ -19,22 +19,21 @@ namespace {
 class RouteResolver {
 public:
   explicit RouteResolver(const Platform& platform) : links_(platform.links), models_(links_.size()) {
-    link_ids_.reserve(links_.size());
     for (const Link& link : links_)
-      link_ids_.emplace(link.name, static_cast<LinkId>(link_ids_.size()));
+      link_ids_.intern(link.name);
   }
 
   LinkFigures figures(const Link& link) const {
     LinkFigures figures{.bandwidth_Bps = link.bandwidth_Bps, .fatpipe = link.fatpipe, .duplex = link.duplex};
     if (!link.opposite.empty())
-      figures.opposite = link_ids_.at(link.opposite);
+      figures.opposite = link_ids_.find(link.opposite).value();
     return figures;
   }
 
   Path resolve(const Route& route) {
     Path path{.bandwidth_Bps = std::numeric_limits<double>::infinity(), .copies = plain_};
     for (const std::string& name : route.links) {
-      const LinkId id = link_ids_.at(name);
+      const LinkId id = link_ids_.find(name).value();
       const Link& link = links_[id];
       path.links.push_back(id);
       path.latency_s += link.latency_s;
@@ -58,14 +57,14 @@ private:
   std::optional<QueueId> queue_id(std::string_view name) {
     if (name.empty())
       return std::nullopt;
-    return queue_ids_.emplace(name, static_cast<QueueId>(queue_ids_.size())).first->second;
+    return queue_ids_.intern(name);
   }
 
   const std::vector<Link>& links_;
   std::shared_ptr<const CopyModel> plain_ = std::make_shared<CopyModel>();
   std::vector<std::shared_ptr<const CopyModel>> models_; ///< By link, once a path has needed it.
-  std::unordered_map<std::string_view, LinkId> link_ids_;
-  std::unordered_map<std::string_view, QueueId> queue_ids_;
+  NameIndex link_ids_;
+  NameIndex queue_ids_;
 };
 
 } // namespace
@@ -128,6 +127,7 @@ std::map<std::pair<NodeId, NodeId>, NodeId> Paths::resolve_routes(const Platform
     links_.push_back(resolver.figures(link));
 
   std::map<std::pair<NodeId, NodeId>, NodeId> named_stages;
+  paths_.reserve(platform.routes.size());
   for (const Route& route : platform.routes) {
     if (!is_memory_node(host_kind(route.src)) || !is_memory_node(host_kind(route.dst)))
       continue;

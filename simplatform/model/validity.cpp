@@ -1,17 +1,15 @@
 #include "simplatform/base/limits.hpp"
+#include "simplatform/base/names.hpp"
 #include "simplatform/base/text.hpp"
 #include "simplatform/model/platform.hpp"
 
 #include <fmt/core.h>
 
-#include <set>
 #include <unordered_set>
 
 namespace nodetwin {
 
 namespace {
-
-using NameSet = std::unordered_set<std::string_view>;
 
 /// False for NaN too.
 bool is_within(double value, double low, double high) {
@@ -19,19 +17,19 @@ bool is_within(double value, double low, double high) {
 }
 
 template <class Element>
-NameSet unique_names(const std::vector<Element>& elements, std::string_view what) {
-  NameSet names;
+NameIndex unique_names(const std::vector<Element>& elements, std::string_view what) {
+  NameIndex names;
   for (const Element& element : elements) {
     if (element.name.empty())
       throw InputError(element.where, fmt::format("a {} has an empty id", what));
-    if (!names.insert(element.name).second)
+    if (const std::size_t known = names.size(); names.intern(element.name) < known)
       throw InputError(element.where,
                        fmt::format("{} {} is defined twice; remove or rename one", what, quote(element.name)));
   }
   return names;
 }
 
-void require_valid_hosts(const Platform& platform, const NameSet& hosts) {
+void require_valid_hosts(const Platform& platform, const NameIndex& hosts) {
   std::size_t workers = 0;
   std::size_t nodes = 0;
   for (const Host& host : platform.hosts) {
@@ -49,19 +47,19 @@ void require_valid_hosts(const Platform& platform, const NameSet& hosts) {
       fail("write its name as " + canonical_host_name(host.name));
     if (!is_within(host.speed_flops, 1e-6, 1e30))
       fail("its speed must be between 1e-6 and 1e30 flop/s");
-    if (!host.near.empty() && (!hosts.contains(host.near) || host_kind(host.near) != HostKind::Ram))
+    if (!host.near.empty() && (!hosts.find(host.near) || host_kind(host.near) != HostKind::Ram))
       fail(fmt::format("it is near {}, which is not a RAM host of this platform", quote(host.near)));
     if (!host.same_as.empty() &&
-        (!hosts.contains(host.same_as) || host_kind(host.same_as) != HostKind::Cuda || kind != HostKind::OpenCL))
+        (!hosts.find(host.same_as) || host_kind(host.same_as) != HostKind::Cuda || kind != HostKind::OpenCL))
       fail(fmt::format("it is the same as {}, but only an OpenCL host can repeat an existing CUDA host",
                        quote(host.same_as)));
   }
-  if (!hosts.contains("RAM"))
+  if (!hosts.find("RAM"))
     throw InputError({platform.hosts.empty() ? "" : platform.hosts.front().where.file},
                      "there is no host named RAM; hosts must be named RAM, CPU0..., CUDA0..., OpenCL0...");
 }
 
-void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& links) {
+void require_valid_link(const Link& link, const NameIndex& hosts, const NameIndex& links) {
   const auto fail = [&](const std::string& cause) {
     throw InputError(link.where, fmt::format("link {}: {}", quote(link.name), cause));
   };
@@ -73,7 +71,7 @@ void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& l
     fail("its spread must be between 0 and 1000");
   if (!is_within(link.duplex, 1e-3, 1))
     fail("its duplex factor must be between 0.001 and 1");
-  if (!link.opposite.empty() && (!links.contains(link.opposite) || link.opposite == link.name))
+  if (!link.opposite.empty() && (!links.find(link.opposite) || link.opposite == link.name))
     fail(fmt::format("its opposite {} is not another link of this platform", quote(link.opposite)));
   const CopyModel& copies = link.copies;
   if (!is_within(copies.overlap, 0, 1))
@@ -82,7 +80,7 @@ void require_valid_link(const Link& link, const NameSet& hosts, const NameSet& l
     fail("its handover must be between 0 and 1");
   if (!copies.blocks.empty() && copies.blocks == copies.queue)
     fail("it blocks its own queue; remove one of the two");
-  if (!copies.via.empty() && (!hosts.contains(copies.via) || host_kind(copies.via) != HostKind::Ram))
+  if (!copies.via.empty() && (!hosts.find(copies.via) || host_kind(copies.via) != HostKind::Ram))
     fail(fmt::format("it is staged via {}, which is not a RAM host of this platform", quote(copies.via)));
   for (const SizeCurve& curve : copies.curves)
     for (std::size_t index = 0; index < curve.size(); ++index) {
@@ -113,28 +111,30 @@ void require_valid_cluster(const Platform& platform, const Cluster& cluster) {
 } // namespace
 
 void require_valid(const Platform& platform) {
-  const NameSet hosts = unique_names(platform.hosts, "host");
-  const NameSet links = unique_names(platform.links, "link");
+  const NameIndex hosts = unique_names(platform.hosts, "host");
+  const NameIndex links = unique_names(platform.links, "link");
   require_valid_hosts(platform, hosts);
   for (const Link& link : platform.links)
     require_valid_link(link, hosts, links);
 
   if (platform.cluster)
     require_valid_cluster(platform, *platform.cluster);
-  std::set<std::pair<std::string_view, std::string_view>> joined;
+  std::unordered_set<std::uint64_t> joined;
+  joined.reserve(platform.routes.size());
   for (const Route& route : platform.routes) {
     const auto fail = [&](const std::string& cause) {
       throw InputError(route.where, fmt::format("route from {} to {}: {}", quote(route.src), quote(route.dst), cause));
     };
     for (const std::string* end : {&route.src, &route.dst})
-      if (!hosts.contains(*end))
+      if (!hosts.find(*end))
         fail("there is no host " + quote(*end));
     if (route.links.empty())
       fail("it has no link");
     for (const std::string& link : route.links)
-      if (!links.contains(link))
+      if (!links.find(link))
         fail("there is no link " + quote(link));
-    if (!joined.emplace(route.src, route.dst).second)
+    const std::uint64_t ends = hosts.find(route.src).value() * hosts.size() + hosts.find(route.dst).value();
+    if (!joined.insert(ends).second)
       fail("it is defined twice (a route without symmetrical=\"NO\" also defines its reverse)");
   }
 }

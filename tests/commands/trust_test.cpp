@@ -164,4 +164,23 @@ BOOST_AUTO_TEST_CASE(a_traces_own_overheads_are_reported_and_can_be_set_to_zero)
   BOOST_CHECK_CLOSE(makespan_ms("tasks.rec --set overhead.cpu_task=0"), 5, 1e-3);
 }
 
+BOOST_AUTO_TEST_CASE(a_trace_in_tight_memory_says_what_its_evictions_and_copies_rest_on) {
+  std::string records;
+  std::string handles;
+  for (int job = 1; job <= 6; ++job) {
+    records += fmt::format("Name: k\nJobId: {0}\nWorkerId: 0\nMemoryNode: 1\nStartTime: {0}\nEndTime: {0}.5\n"
+                           "Handles: a{0}\nModes: RW\nSizes: 1000000\n\n",
+                           job);
+    handles += fmt::format("Handle: a{}\nHomeNode: 0\nDescription: M500x500x4\nParentHandle: b0\n\n", job);
+  }
+  write("tasks.rec", records);
+  write("data.rec", handles);
+  const std::string tight = "tasks.rec --scheduler eager --set CUDA0.memory=2MB";
+  const Json result = replay(tight);
+  check_told(result["notes"], {"hold up the thread", "overhead.evict=0"});
+  check_told(result["warnings"], {"recorded times", "--durations model"});
+  check_told(result["warnings"], {"tiles", "paje.trace"});
+  BOOST_TEST(makespan_ms(tight + " --set overhead.evict=0") < makespan_ms(tight));
+}
+
 BOOST_AUTO_TEST_SUITE_END()

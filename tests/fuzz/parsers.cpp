@@ -9,6 +9,7 @@
 #include "replay/tasks/generators/generators.hpp"
 #include "replay/tasks/readers/dot_reader.hpp"
 #include "replay/tasks/readers/json_reader.hpp"
+#include "replay/tasks/readers/trace_copies.hpp"
 #include "replay/tasks/readers/trace_reader.hpp"
 #include "replay/tasks/readers/workflow_readers.hpp"
 #include "simplatform/analysis/check.hpp"
@@ -128,10 +129,12 @@ void parse_nsight(const Text& text, Warnings& /*warnings*/) {
 void parse_trace(const Text& text, Warnings& warnings) {
   const Folder folder;
   std::size_t index = 0;
-  for (const char* name : {"tasks.rec", "data.rec", "dag.dot"})
+  for (const char* name : {"tasks.rec", "data.rec", "dag.dot", "paje.trace"})
     if (const std::optional<Text> part = part_of(text, index++))
       write_file(folder.path / name, part->content);
   read_trace(folder.path / "tasks.rec", warnings);
+  if (std::filesystem::exists(folder.path / "paje.trace"))
+    read_lone_copies(folder.path / "paje.trace");
 }
 
 void parse_generator(const Text& text, Warnings& /*warnings*/) {

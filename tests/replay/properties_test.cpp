@@ -95,7 +95,8 @@ BOOST_AUTO_TEST_CASE(every_scheduler_gives_a_sound_schedule_on_random_graphs_and
     const std::size_t gpus = dice.below(4);
     const Platform platform = random_platform(dice, gpus);
     const Workload workload = parse_workload(random_workload(dice, gpus));
-    const KernelModels kernels{.overheads = dice.one_in(3) ? Overheads{1e-6, 2e-6, 3e-6, 4e-6, 5e-6} : Overheads{}};
+    KernelModels kernels{.overheads = dice.one_in(3) ? Overheads{1e-6, 2e-6, 3e-6, 4e-6, 5e-6, 0.1} : Overheads{}};
+    kernels.overheads.evict_s = seed % 2 == 0 ? 6e-6 : 0;
     for (const std::string& scheduler : scheduler_names())
       BOOST_TEST_CONTEXT("seed " << seed << ", " << scheduler) {
         const Json result = replay_checked(platform, workload, {.scheduler = scheduler}, kernels);

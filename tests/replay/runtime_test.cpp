@@ -130,6 +130,51 @@ BOOST_AUTO_TEST_CASE(overheads_are_paid_where_they_say) {
   check_ms(result["makespan_s"], 1 + 0.004 + 0.03 + 1.01 + 0.2 + 1);
 }
 
+BOOST_AUTO_TEST_CASE(slow_copies_hold_their_queue_for_longer) {
+  const Json result = run(round_platform(0, 1), R"({"id": "a", "reads": ["A", "B"], "seconds": 0.001})", "eager",
+                          {.overheads = {.copy_gb_s = 0.5}});
+  check_ms(result["makespan_s"], 2 * (1.01 + 0.5) + 1);
+}
+
+const KernelModels waiting_driver{.overheads = {.evict_s = 0.25e-3}};
+
+BOOST_AUTO_TEST_CASE(a_driver_that_waits_for_a_write_back_sees_its_task_end_late) {
+  // At 1 ms, c needs the room that A has, and b has half a millisecond to go.
+  const std::string tasks = R"({"id": "a", "writes": "A", "on": "CUDA0", "seconds": 0.001},
+      {"id": "b", "writes": "B", "on": "CUDA0", "seconds": 0.0005}, {"id": "c", "reads": "C", "on": "CUDA0", "seconds": 0},
+      {"id": "d", "after": "b", "on": "CPU0", "seconds": 0.01})";
+  check_ms(run(small_gpu(2'000'000), tasks)["runs"]["d"]["start_s"], 1.5);
+  const Json held = run(small_gpu(2'000'000), tasks, "eager", waiting_driver);
+  check_ms(held["runs"]["b"]["end_s"], 1.5);
+  check_ms(held["runs"]["d"]["start_s"], 1 + 1.01);
+}
+
+BOOST_AUTO_TEST_CASE(a_driver_that_waits_makes_room_for_two) {
+  const std::string tasks = R"({"id": "a", "writes": ["A", "B"], "on": "CUDA0", "seconds": 0.001},
+                               {"id": "c", "after": "a", "reads": "C", "on": "CUDA0", "seconds": 0.001})";
+  check_ms(run(small_gpu(2'000'000), tasks)["makespan_s"], 1 + 2 * 1.01 + 1);
+  check_ms(run(small_gpu(2'000'000), tasks, "eager", waiting_driver)["makespan_s"], 1 + 3 * 1.01 + 1);
+}
+
+BOOST_AUTO_TEST_CASE(freeing_a_large_piece_waits_for_the_running_task) {
+  const Workload workload = parse_workload(R"({
+      "data": [{"id": "A", "bytes": "5MB"}, {"id": "B", "bytes": "5MB"}, {"id": "C", "bytes": "5MB"}],
+      "tasks": [{"id": "a", "writes": "A", "on": "CUDA0", "seconds": 0.001}, {"id": "b", "writes": "B", "on": "CUDA0", "seconds": 0.02},
+                {"id": "c", "reads": "C", "on": "CUDA0", "seconds": 0.001}]})");
+  const Platform platform = small_gpu(10'000'000);
+  check_ms(replay_checked(platform, workload, {.scheduler = "eager"})["makespan_s"], 22);
+  check_ms(replay_checked(platform, workload, {.scheduler = "eager"}, waiting_driver)["makespan_s"], 22 + 0.25 + 5.01);
+}
+
+BOOST_AUTO_TEST_CASE(a_starpu_driver_wins_every_other_task_that_a_core_releases) {
+  const std::string tasks = R"({"id": "a", "on": "CPU0", "seconds": 0.001}, {"id": "b", "after": "a", "seconds": 0.001},
+      {"id": "c", "after": "b", "on": "CPU0", "seconds": 0.001}, {"id": "d", "after": "c", "seconds": 0.001})";
+  const Json runs = run(round_platform(2, 1), tasks, "eager", waiting_driver)["runs"];
+  BOOST_TEST(runs["b"]["worker"] == "CUDA0");
+  BOOST_TEST(runs["d"]["worker"] == "CPU0");
+  BOOST_TEST(run(round_platform(2, 1), tasks)["runs"]["b"]["worker"] == "CPU0");
+}
+
 BOOST_AUTO_TEST_CASE(the_bounds_are_the_longest_chain_and_the_best_split_of_the_work) {
   // One core and one GPU. The GPU takes both x (2 ms) and a fifth of the 10 ms that the y need on either.
   const Json result = run(round_platform(2, 1), R"({"id": "x1", "seconds": {"CPU": 0.1, "CUDA": 0.001}},

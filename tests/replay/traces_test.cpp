@@ -63,10 +63,11 @@ BOOST_FIXTURE_TEST_CASE(reading_a_whole_gathers_the_part_that_a_device_wrote, Tr
   BOOST_TEST(replay_checked(round_platform(2, 1), workload, {})["bytes_moved"] == 2'000'000);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_hint_waits_for_the_users_of_its_data, Trace) {
+BOOST_FIXTURE_TEST_CASE(a_hint_waits_for_the_writers_of_its_data, Trace) {
   const Workload workload =
-      load("Control: WontUse\r\njobid: 2\r\nHandles: a0\r\nMPIRank: -1\r\n\r\n\r\n" + record(1, 0, 0, 1));
-  BOOST_TEST(predecessors_of(workload, "wont_use_2") == "K_1");
+      load("Control: WontUse\r\njobid: 3\r\nHandles: a0\r\nMPIRank: -1\r\n\r\n\r\n" + record(1, 0, 0, 1) +
+           record(2, 0, 1, 2, "DependsOn: 1\n", "Handles: a0\nModes: R\nSizes: 1000000\n"));
+  BOOST_TEST(predecessors_of(workload, "wont_use_3") == "K_1");
 }
 
 BOOST_FIXTURE_TEST_CASE(damaged_traces_are_refused, Trace) {
@@ -108,6 +109,24 @@ BOOST_FIXTURE_TEST_CASE(learning_sets_the_first_call_and_outliers_apart, Trace) 
   BOOST_CHECK_CLOSE(known.first_call_s, 148e-3, 1e-6);
   BOOST_CHECK_CLOSE(kernels.overheads.gpu_task_s, 0.25e-3, 1e-6);
   BOOST_CHECK_CLOSE(Predictor(kernels).predict("k", "CUDA0", 500'000).value().seconds, 1e-3, 1e-3);
+}
+
+BOOST_FIXTURE_TEST_CASE(learning_takes_the_slowness_of_copies_from_the_lone_ones, Trace) {
+  const auto learned_s = [&] {
+    KernelModels kernels;
+    learn(round_platform(1, 1), {load(record(1, 0, 0, 1))}, kernels);
+    return kernels.overheads.copy_gb_s;
+  };
+  BOOST_TEST(learned_s() == 0);
+  // One lone copy of 1.51 ms, where the platform takes 1.01. Then two at once, a small one, and one that is cut.
+  folder.write("paje.trace", "%EventDef\tPajeStartLink\t24\r\n%EndEventDef\r\n%EventDef PajeEndLink 19\r\n\r\n"
+                             "24\t10\tF\tp\t1000000\tmm0\tcom_1\ta0\r\n19\t11.51\tF\tp\t1000000\tmm1\tcom_1\r\n"
+                             "24 20 F p 1000000 mm0 com_2\n24 21 F p 1000000 mm1 com_3\n"
+                             "19 28 F p 1000000 mm1 com_2\n19 29 F p 1000000 mm0 com_3\n"
+                             "24 30 F p 100 mm0 com_4\n19 31 F p 100 mm1 com_4\n24 40 F p 1000000 mm0 com_5\n19 4");
+  BOOST_CHECK_CLOSE(learned_s(), 0.5, 1e-4);
+  folder.write("paje.trace", "<html>");
+  check_error(learned_s, ExitCode::BadInput, {"paje.trace", "not StarPU's"});
 }
 
 BOOST_AUTO_TEST_SUITE_END()

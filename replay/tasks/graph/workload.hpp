@@ -70,8 +70,10 @@ struct Recording {
   std::size_t cores = 0;
   std::size_t devices = 0;
   std::size_t workers_per_device = 1;
-  double span_s = 0;     ///< From the first task's start to the last task's end.
-  Overheads overheads{}; ///< What its runtime typically spent between two submissions, and before a task.
+  double span_s = 0;                   ///< From the first task's start to the last task's end.
+  Overheads overheads{};               ///< What its runtime typically spent between two submissions, and before a task.
+  std::uint32_t first_device_node = 0; ///< As StarPU numbers the memory nodes.
+  bool has_tiles = false;              ///< Parts of a larger matrix, whose copies are strided.
 };
 
 struct StatedCollective {

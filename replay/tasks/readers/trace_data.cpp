@@ -18,6 +18,7 @@ TraceData::TraceData(const TraceJobs& trace, const std::unordered_map<std::uint6
         continue;
       const auto described = handles.find(buffer.handle);
       const TraceHandle handle = described != handles.end() ? described->second : TraceHandle{};
+      has_tiles_ = has_tiles_ || (handle.is_matrix && handle.parent != 0);
       const DataId id =
           builder.add_data(handle.name.empty() ? fmt::format("{:x}", buffer.handle) : handle.name,
                            {.bytes = buffer.bytes, .home = handle.has_home ? ram : 0, .line = trace.jobs[job].line});

@@ -16,6 +16,8 @@ public:
   /// Appends the accesses that the buffer stands for.
   void add_accesses(const TraceBuffer& buffer, std::vector<Access>& accesses) const;
   std::size_t size() const { return pieces_.size(); }
+  /// Whether a task uses a part of a matrix.
+  bool has_tiles() const { return has_tiles_; }
 
 private:
   struct Piece {
@@ -30,6 +32,7 @@ private:
   std::vector<Piece> pieces_;
   /// An address can be used again for data of another size.
   std::unordered_multimap<std::uint64_t, DataId> by_handle_;
+  bool has_tiles_ = false;
 };
 
 } // namespace nodetwin

@@ -241,6 +241,8 @@ std::unordered_map<std::uint64_t, TraceHandle> read_data_rec(const std::filesyst
         handle.parent = fields.parse<std::uint64_t>(fields.value(), 16);
       else if (fields.is("Name"))
         handle.name = fields.value();
+      else if (fields.is("Description"))
+        handle.is_matrix = fields.value().starts_with('M');
       else if (fields.is("Coordinates"))
         fields.each_word([&](auto word, auto) { coordinates += fmt::format("_{}", word); });
     if (!id)

@@ -45,6 +45,7 @@ TraceJobs read_tasks_rec(const std::filesystem::path& file);
 
 struct TraceHandle {
   bool has_home = true;
+  bool is_matrix = false;
   std::uint64_t parent = 0;
   std::string name{};
 };

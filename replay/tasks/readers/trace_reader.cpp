@@ -41,12 +41,13 @@ public:
     for (const TraceJob& record : trace_.jobs)
       if (record.kind == TaskKind::Compute)
         first_start_s = std::min(first_start_s, record.start_s);
-    std::vector<std::vector<TaskId>> users(data_.size());
+    std::vector<std::vector<TaskId>> writers(data_.size());
     for (TaskId task = 0; task < records_.size(); ++task)
-      add_task(task, first_start_s, users);
+      add_task(task, first_start_s, writers);
     add_tag_dependencies();
     Workload workload = std::move(builder_).finish();
     workload.recording = recording_of(workload, trace_.jobs, records_, first_start_s);
+    workload.recording->has_tiles = data_.has_tiles();
     if (workload.recording->workers_per_device > 1)
       warnings_.push_back(Location{file_}.describe("several workers shared a GPU in this trace; here a GPU runs one "
                                                    "task at a time, so tasks that overlapped make the run longer"));
@@ -85,8 +86,9 @@ private:
     warnings_.push_back(Location{file_}.describe(holes));
   }
 
-  /// `users` holds, for each piece of data, the tasks that have used it since its last hint.
-  void add_task(TaskId id, double first_start_s, std::vector<std::vector<TaskId>>& users) {
+  /// `writers` holds, for each piece of data, the tasks that have written it since its last hint. StarPU's hints wait
+  /// for those, and not for readers.
+  void add_task(TaskId id, double first_start_s, std::vector<std::vector<TaskId>>& writers) {
     const TraceJob& record = job(id);
     const Names& names = trace_.names.names();
     Task task{.kind = record.kind,
@@ -106,11 +108,11 @@ private:
     builder_.add_task(fmt::format("{}_{}", name, record.id), task, accesses_of(id));
 
     for (const Access& access : accesses_)
-      if (record.kind == TaskKind::Compute)
-        users[access.data].push_back(id);
-      else
-        for (const TaskId user : std::exchange(users[access.data], {}))
-          builder_.add_dependency(user, id);
+      if (record.kind != TaskKind::Compute)
+        for (const TaskId writer : std::exchange(writers[access.data], {}))
+          builder_.add_dependency(writer, id);
+      else if (access.mode != Mode::Read)
+        writers[access.data].push_back(id);
     for (const std::uint64_t before : trace_.depends_on[records_[id]]) {
       const auto found = std::ranges::lower_bound(ids_, before);
       if (found == ids_.end() || *found != before)

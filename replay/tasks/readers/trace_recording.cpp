@@ -28,6 +28,7 @@ std::map<std::uint32_t, RecordedRun> place_workers(const std::vector<TraceJob>& 
     first_device_node = std::min(first_device_node, worker->second - devices_before);
   }
   recording.workers_per_device = workers_each;
+  recording.first_device_node = first_device_node;
 
   std::map<std::uint32_t, RecordedRun> places;
   for (const auto& [worker, node] : nodes)
@@ -88,6 +89,9 @@ Recording recording_of(const Workload& workload, const std::vector<TraceJob>& jo
   }
   recording.overheads.submit_s = median_of(submit_gaps);
   measure_task_overheads(workload, recording);
+  // A trace shows this only if it evicts. Two calls each of cudaFree and cudaMalloc took this long on an H100.
+  constexpr double starpu_evict_s = 250e-6;
+  recording.overheads.evict_s = recording.devices > 0 ? starpu_evict_s : 0;
   return recording;
 }
 

@@ -5,8 +5,8 @@
 
 namespace nodetwin {
 
-Coherence::Coherence(const Workload& workload, Memory& memory, Mover& mover)
-    : workload_(workload), memory_(memory), mover_(mover), unreserved_(memory.node_count()),
+Coherence::Coherence(const Workload& workload, Memory& memory, const Drivers& drivers, Mover& mover)
+    : workload_(workload), memory_(memory), drivers_(drivers), mover_(mover), unreserved_(memory.node_count()),
       prefetched_(workload.tasks.size(), not_prefetched) {}
 
 DataId Coherence::partial_of(DataId whole, NodeId node) {
@@ -23,7 +23,10 @@ ClaimId Coherence::claim(TaskId task, NodeId node, std::uint32_t owner, const Is
   }
   const ClaimId id = free_claims_.back();
   free_claims_.pop_back();
-  Claim& claim = claims_[id] = {task, node, owner, issue};
+  Claim& claim = claims_[id];
+  std::vector<Use> uses = std::move(claim.uses); // Keeps its memory.
+  uses.clear();
+  claim = {task, node, owner, issue, std::move(uses)};
   claim.must_copy = workload_.tasks[task].kind == TaskKind::Copy;
   for (const auto& [data, mode] : workload_.accesses[task]) {
     if (mode == Mode::Scratch)
@@ -54,23 +57,36 @@ void Coherence::pin(Claim& claim) {
   forget_prefetch(claim.task);
 }
 
-bool Coherence::reserve(Claim& claim) {
-  if (!claim.pinned)
-    pin(claim);
+std::uint64_t Coherence::unallocated_bytes(const Claim& claim) const {
   std::uint64_t bytes = claim.scratch_bytes;
   for (const Use& use : claim.uses)
     if (!memory_[use.replica].is_allocated())
-      bytes += memory_.data(memory_[use.replica].data()).bytes;
-  if (bytes > 0 && !mover_.make_room(claim.node, bytes, Urgency::Demand))
+      bytes += memory_.bytes_of(use.replica);
+  return bytes;
+}
+
+bool Coherence::reserve(Claim& claim) {
+  if (!claim.pinned)
+    pin(claim);
+  const auto lacks_room = [&](std::uint64_t bytes) {
+    return bytes > 0 && !mover_.make_room(claim.node, bytes, Urgency::Demand);
+  };
+  if (!drivers_.wait_for_evictions() && lacks_room(unallocated_bytes(claim)))
     return false;
-  if (claim.scratch_bytes > 0)
-    memory_.change_scratch(claim.node, static_cast<std::int64_t>(claim.scratch_bytes));
-  for (const Use& use : claim.uses) {
-    if (!memory_[use.replica].is_allocated())
+  for (; claim.uses_reserved < claim.uses.size(); ++claim.uses_reserved) {
+    const Use& use = claim.uses[claim.uses_reserved];
+    if (!memory_[use.replica].is_allocated()) {
+      if (lacks_room(memory_.bytes_of(use.replica)))
+        return false;
       mover_.allocate(use.replica);
+    }
     if (reads(use.mode) && !claim.must_copy && !memory_[use.replica].is_valid())
       fetch(claim, use.replica);
   }
+  if (lacks_room(claim.scratch_bytes))
+    return false;
+  if (claim.scratch_bytes > 0)
+    memory_.change_scratch(claim.node, static_cast<std::int64_t>(claim.scratch_bytes));
   claim.reserved = true;
   return true;
 }
@@ -157,8 +173,10 @@ void Coherence::begin(ClaimId id) {
   for (const Use& use : claims_[id].uses) {
     memory_.validate(use.replica);
     if (writes(use.mode)) {
-      memory_.start_write(memory_[use.replica].data());
-      invalidate(memory_[use.replica].data(), use.replica);
+      const DataId data = memory_[use.replica].data();
+      memory_.start_write(data);
+      if (memory_.data(data).present > 1 || memory_[use.replica].is_coming())
+        invalidate(data, use.replica);
     }
   }
 }

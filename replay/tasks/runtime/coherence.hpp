@@ -2,8 +2,6 @@
 
 #include "replay/tasks/runtime/mover.hpp"
 
-#include <boost/container/small_vector.hpp>
-
 #include <deque>
 #include <map>
 
@@ -15,10 +13,11 @@ using ClaimId = std::uint32_t;
 /// Gives tasks their data. A task claims its data on a node; the claim gets memory, then valid inputs; the task runs
 /// between begin() and release(), and its writes invalidate every other copy.
 ///
-/// Claims on a node get their memory in order, each all at once, so that they cannot starve each other.
+/// Claims on a node get their memory in order, so that they cannot starve each other. Each gets it all at once, or
+/// piece by piece from a driver that waits for evictions.
 class Coherence {
 public:
-  Coherence(const Workload& workload, Memory& memory, Mover& mover);
+  Coherence(const Workload& workload, Memory& memory, const Drivers& drivers, Mover& mover);
 
   /// `owner` comes back through woken() whenever is_ready() may have changed.
   ClaimId claim(TaskId task, NodeId node, std::uint32_t owner, const Issue& issue = {});
@@ -46,12 +45,13 @@ private:
     NodeId node = 0;
     std::uint32_t owner = 0;
     Issue issue{};
-    boost::container::small_vector<Use, 6> uses{};
+    std::vector<Use> uses{};
     std::uint64_t scratch_bytes = 0;
     bool pinned = false;
     bool reserved = false;
     bool waiting = false;
     bool must_copy = false; ///< It is an explicit copy that has not started.
+    std::size_t uses_reserved = 0;
     std::size_t next_use = 0;
     ClaimId next_waiter = 0;
   };
@@ -60,6 +60,7 @@ private:
   DataId partial_of(DataId whole, NodeId node);
   void pin(Claim& claim);
   bool reserve(Claim& claim);
+  std::uint64_t unallocated_bytes(const Claim& claim) const;
   bool start_explicit_copy(Claim& claim);
   bool can_use(Claim& claim, const Use& use);
   void serve(NodeId node);
@@ -69,6 +70,7 @@ private:
 
   const Workload& workload_;
   Memory& memory_;
+  const Drivers& drivers_;
   Mover& mover_;
   std::vector<Claim> claims_{1};
   std::vector<ClaimId> free_claims_;

@@ -13,7 +13,7 @@ MachineView::MachineView(const Engine& engine, const Workload& workload, const W
                          std::uint64_t seed)
     : engine_(engine), workload_(workload), workers_(workers), costs_(costs), first_calls_(first_calls),
       memory_(memory), mover_(mover), coherence_(coherence), seed_(seed), has_ended_(workload.tasks.size(), false),
-      estimates_(memory.node_count()), present_(memory.node_count()) {
+      estimates_(memory.node_count()) {
   for (const Worker& worker : workers.all)
     if (std::ranges::find(worker_nodes_, worker.node) == worker_nodes_.end())
       worker_nodes_.push_back(worker.node);
@@ -29,45 +29,40 @@ MachineView::MachineView(const Engine& engine, const Workload& workload, const W
 
 std::uint64_t MachineView::missing_bytes(TaskId task, std::size_t node) const {
   std::uint64_t missing = 0;
-  for (const auto& [data, mode] : workload_.accesses[task])
-    if (reads(mode) && !is_valid(data, node))
-      missing += bytes(data);
+  for (const auto& [data, mode] : workload_.accesses[task]) {
+    // A product, because a branch here would be taken at random.
+    const auto is_missing = static_cast<std::uint64_t>(!is_valid(data, node));
+    missing += reads(mode) ? is_missing * bytes(data) : 0;
+  }
   return missing;
 }
 
 std::span<const double> MachineView::transfer_estimates(TaskId task, Estimate estimate) const {
   std::ranges::fill(estimates_, 0.0);
   for (const auto& [data, mode] : workload_.accesses[task]) {
-    if (!reads(mode))
+    const DataState& state = memory_.data(data);
+    if (!reads(mode) || state.valid == 0 || state.present == node_count())
       continue;
+    const std::span<const Presence> presence = memory_.presence(data);
     for (const NodeId node : worker_nodes_)
-      present_[node] = 0;
-    for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next())
-      if (memory_[id].is_valid() || memory_[id].is_coming())
-        present_[memory_[id].node()] = 1;
-    for (const NodeId node : worker_nodes_)
-      if (present_[node] == 0)
-        estimates_[node] += fetch_estimate(data, node, estimate);
+      if (presence[node] == Presence::Absent)
+        estimates_[node] += fetch_estimate(data, mover_.source(data, node), node, estimate);
   }
   return estimates_;
 }
 
 double MachineView::transfer_estimate(TaskId task, std::size_t node, Estimate estimate) const {
+  const auto dst = static_cast<NodeId>(node);
   double seconds = 0;
   for (const auto& [data, mode] : workload_.accesses[task])
-    if (const Replica& replica = memory_[memory_.find(data, node)];
-        reads(mode) && !replica.is_valid() && !replica.is_coming())
-      seconds += fetch_estimate(data, static_cast<NodeId>(node), estimate);
+    if (reads(mode) && memory_.presence(data)[node] == Presence::Absent && memory_.data(data).valid > 0)
+      seconds += fetch_estimate(data, mover_.source(data, dst), dst, estimate);
   return seconds;
 }
 
-double MachineView::fetch_estimate(DataId data, NodeId node, Estimate estimate) const {
-  const ReplicaId source = mover_.source(data, node);
-  if (source == 0)
-    return 0;
-  const NodeId from = memory_[source].node();
-  const auto& [latency_s, seconds_per_byte] = mover_.line(from, node);
-  const double factor = estimate == Estimate::StarPU ? pessimism_[from * node_count() + node] : 1;
+double MachineView::fetch_estimate(DataId data, NodeId src, NodeId dst, Estimate estimate) const {
+  const auto& [latency_s, seconds_per_byte] = mover_.line(src, dst);
+  const double factor = estimate == Estimate::StarPU ? pessimism_[src * node_count() + dst] : 1;
   return latency_s + static_cast<double>(bytes(data)) * seconds_per_byte * factor;
 }
 

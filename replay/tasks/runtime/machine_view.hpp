@@ -38,7 +38,9 @@ public:
 
   std::size_t data_count() const override { return workload_.data.size(); }
   std::uint64_t bytes(DataId data) const override { return memory_.data(data).bytes; }
-  bool is_valid(DataId data, std::size_t node) const override { return memory_[memory_.find(data, node)].is_valid(); }
+  bool is_valid(DataId data, std::size_t node) const override {
+    return memory_.presence(data)[node] == Presence::Valid;
+  }
   std::uint64_t missing_bytes(TaskId task, std::size_t node) const override;
   std::uint64_t capacity(std::size_t node) const override { return memory_.capacity(node); }
 
@@ -63,8 +65,7 @@ public:
   }
 
 private:
-  double fetch_estimate(DataId data, NodeId node, Estimate estimate) const;
-
+  double fetch_estimate(DataId data, NodeId src, NodeId dst, Estimate estimate) const;
   bool awaits_earlier_write(DataId data, TaskId task);
 
   const Engine& engine_;
@@ -83,7 +84,6 @@ private:
   std::vector<bool> has_ended_;
   std::vector<std::vector<TaskId>> writers_left_; ///< By data, the next one last; made when first needed.
   mutable std::vector<double> estimates_;
-  mutable std::vector<std::uint8_t> present_;
 };
 
 } // namespace nodetwin

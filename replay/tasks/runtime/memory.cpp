@@ -9,7 +9,9 @@
 namespace nodetwin {
 
 Memory::Memory(const Scenario& scenario, const Engine& engine, const Workload& workload, Schedule& schedule)
-    : engine_(engine), schedule_(schedule), record_(scenario.options.record) {
+    : engine_(engine), schedule_(schedule), record_(scenario.options.record),
+      node_count_(engine.paths().nodes().size()), replica_ids_(workload.data.size() * node_count_, 0),
+      presence_(replica_ids_.size(), Presence::Absent) {
   for (const std::string& name : engine.paths().nodes()) {
     const Host& host = *scenario.platform.find_host(name);
     const bool is_ram = host.kind() == HostKind::Ram;
@@ -42,7 +44,7 @@ void Memory::place_at_home(DataId data, NodeId home, bool is_resident) {
   data_[data].home = home;
   const ReplicaId id = get(data, home);
   allocate(id);
-  replicas_[id].valid_ = true;
+  validate(id);
   replicas_[id].pins_ = is_resident ? 1 : 0;
   update(id);
 }
@@ -50,24 +52,33 @@ void Memory::place_at_home(DataId data, NodeId home, bool is_resident) {
 DataId Memory::add_partial(DataId whole) {
   data_.push_back(
       {.bytes = data_[whole].bytes, .whole = whole, .memory = data_[whole].memory, .home = data_[whole].home});
+  replica_ids_.resize(data_.size() * node_count_, 0);
+  presence_.resize(replica_ids_.size(), Presence::Absent);
   return static_cast<DataId>(data_.size() - 1);
 }
 
-ReplicaId Memory::get(DataId data, NodeId node) {
-  if (const ReplicaId known = find(data, node))
-    return known;
+ReplicaId Memory::add_replica(DataId data, NodeId node) {
+  const auto id = static_cast<ReplicaId>(replicas_.size());
   Replica& replica = replicas_.emplace_back();
   replica.data_ = data;
   replica.node_ = node;
-  replica.next_ = std::exchange(data_[data].first, static_cast<ReplicaId>(replicas_.size() - 1));
-  return data_[data].first;
+  replica.next_ = std::exchange(data_[data].first, id);
+  replica_ids_[cell(data, node)] = id;
+  return id;
 }
 
-bool Memory::is_valid_elsewhere(ReplicaId id) const {
-  for (ReplicaId other = data_[replicas_[id].data_].first; other != 0; other = replicas_[other].next_)
-    if (other != id && replicas_[other].valid_)
-      return true;
-  return false;
+void Memory::note_presence(ReplicaId id) {
+  const Replica& replica = replicas_[id];
+  const Presence unless_valid = replica.is_coming() ? Presence::Coming : Presence::Absent;
+  const Presence now = replica.valid_ ? Presence::Valid : unless_valid;
+  const Presence before = std::exchange(presence_[cell(replica.data_, replica.node_)], now);
+  DataState& data = data_[replica.data_];
+  if ((now == Presence::Valid) != (before == Presence::Valid)) {
+    data.valid = static_cast<std::uint16_t>(data.valid + (now == Presence::Valid ? 1 : -1));
+    data.valid_nodes_xor ^= replica.node_;
+  }
+  if ((now == Presence::Absent) != (before == Presence::Absent))
+    data.present = static_cast<std::uint16_t>(data.present + (now == Presence::Absent ? -1 : 1));
 }
 
 NodeId Memory::backing_ram(DataId data, NodeId node) const {
@@ -107,6 +118,7 @@ void Memory::unpin(ReplicaId id) {
 
 void Memory::invalidate(ReplicaId id) {
   replicas_[id].valid_ = false;
+  note_presence(id);
   set_evicting(id, false);
   update(id);
 }
@@ -176,7 +188,15 @@ void Memory::unlist(Replica& replica) {
   ListEnds& ends = nodes_[replica.node_].ends(replica.list_);
   (replica.older_ != 0 ? replicas_[replica.older_].newer_ : ends.oldest) = replica.newer_;
   (replica.newer_ != 0 ? replicas_[replica.newer_].older_ : ends.newest) = replica.older_;
+  count_unwanted(replica, false);
   replica.list_ = LruList::None;
+}
+
+void Memory::count_unwanted(Replica& replica, bool is_unwanted) {
+  if (std::exchange(replica.is_listed_unwanted_, is_unwanted) == is_unwanted)
+    return;
+  std::size_t& count = nodes_[replica.node_].ends(replica.list_).unwanted;
+  count = is_unwanted ? count + 1 : count - 1;
 }
 
 void Memory::update(ReplicaId id) {
@@ -193,11 +213,12 @@ void Memory::update(ReplicaId id) {
 
   const LruList list = list_for(id);
   if (list == replica.list_ && !replica.dispensable_)
-    return;
+    return count_unwanted(replica, list != LruList::None && replica.wanted_ == 0);
   unlist(replica);
   if (list == LruList::None)
     return;
   replica.list_ = list;
+  count_unwanted(replica, replica.wanted_ == 0);
   ListEnds& ends = node.ends(list);
   const bool goes_first = replica.dispensable_ && replica.wanted_ == 0;
   replica.older_ = goes_first ? 0 : ends.newest;
@@ -206,7 +227,7 @@ void Memory::update(ReplicaId id) {
   (replica.newer_ != 0 ? replicas_[replica.newer_].older_ : ends.newest) = id;
 }
 
-ReplicaId Memory::victim(NodeId node, Urgency urgency) {
+ReplicaId Memory::victim(NodeId node, Urgency urgency, bool may_write_back) {
   const ListEnds& first = nodes_[node].ends(LruList::EvictFirst);
   const ListEnds& last = nodes_[node].ends(LruList::EvictLast);
   if (eviction_ == Eviction::UnwantedFirst)
@@ -217,12 +238,17 @@ ReplicaId Memory::victim(NodeId node, Urgency urgency) {
     update(first.oldest);
   if (urgency == Urgency::Demand)
     return first.oldest != 0 ? first.oldest : last.oldest;
+  const ReplicaId clean = first_unwanted(first, true);
+  return clean != 0 || !may_write_back ? clean : first_unwanted(last, false);
+}
 
+ReplicaId Memory::first_unwanted(const ListEnds& list, bool must_be_clean) const {
   constexpr int most_passed_over = 64; // Keeps the cost of a prefetch constant.
-  ReplicaId id = first.oldest;
-  for (int passed = 0; id != 0 && (replicas_[id].wanted_ > 0 || !is_valid_elsewhere(id)); ++passed)
-    id = passed < most_passed_over ? replicas_[id].newer_ : 0;
-  return id;
+  ReplicaId id = list.unwanted > 0 ? list.oldest : 0;
+  for (int passed = 0; id != 0 && passed <= most_passed_over; ++passed, id = replicas_[id].newer_)
+    if (replicas_[id].wanted_ == 0 && (!must_be_clean || is_valid_elsewhere(id)))
+      return id;
+  return 0;
 }
 
 } // namespace nodetwin

@@ -5,6 +5,8 @@
 #include "replay/tasks/runtime/schedule.hpp"
 #include "simplatform/engine/engine.hpp"
 
+#include <utility>
+
 namespace nodetwin {
 
 /// 0 means none.
@@ -39,18 +41,25 @@ private:
   bool evicting_ = false;    ///< The only valid copy, on its way back to RAM.
   bool dispensable_ = false; ///< First in line for eviction.
   LruList list_ = LruList::None;
+  bool is_listed_unwanted_ = false;
   std::uint32_t pins_ = 0;   ///< Tasks and copies that use it.
   std::uint32_t wanted_ = 0; ///< Queued tasks that have prefetched it.
   ReplicaId older_ = 0;
   ReplicaId newer_ = 0;
 };
 
+/// A piece of data that is Coming to a node has been requested there, or is on its way.
+enum class Presence : std::uint8_t { Absent, Coming, Valid };
+
 struct DataState {
   std::uint64_t bytes = 0;
   ReplicaId first = 0;
   DataId whole = no_data; ///< For a partial result of a reduction, the data that it adds to.
   std::uint32_t writers = 0;
-  std::uint32_t in_flight = 0;
+  std::uint16_t in_flight = 0;
+  std::uint16_t valid = 0;    ///< Its replicas that are.
+  std::uint16_t present = 0;  ///< Those, and the ones that are coming.
+  NodeId valid_nodes_xor = 0; ///< With one valid replica, its node.
   MemoryKind memory = MemoryKind::Pinned;
   std::optional<NodeId> home{};
 };
@@ -69,24 +78,28 @@ public:
   std::uint64_t bytes_of(ReplicaId id) const { return data_[replicas_[id].data_].bytes; }
 
   DataId add_partial(DataId whole);
-  ReplicaId find(DataId data, std::size_t node) const {
-    ReplicaId id = data_[data].first;
-    while (id != 0 && replicas_[id].node_ != node)
-      id = replicas_[id].next_;
-    return id;
+  ReplicaId find(DataId data, std::size_t node) const { return replica_ids_[cell(data, node)]; }
+  ReplicaId get(DataId data, NodeId node) {
+    const ReplicaId known = find(data, node);
+    return known != 0 ? known : add_replica(data, node);
   }
-  ReplicaId get(DataId data, NodeId node);
-  bool is_valid_elsewhere(ReplicaId id) const;
+  /// By node.
+  std::span<const Presence> presence(DataId data) const { return {&presence_[cell(data, 0)], node_count_}; }
+  bool is_valid_elsewhere(ReplicaId id) const {
+    return data_[replicas_[id].data_].valid > (replicas_[id].valid_ ? 1 : 0);
+  }
   /// Where the data goes when it leaves `node`: its home if that is RAM, else the RAM beside its home or that node.
   NodeId backing_ram(DataId data, NodeId node) const;
 
-  std::size_t node_count() const { return nodes_.size(); }
+  std::size_t node_count() const { return node_count_; }
   std::uint64_t capacity(std::size_t node) const { return nodes_[node].capacity; }
   bool has_room(NodeId node, std::uint64_t bytes) const { return bytes <= nodes_[node].capacity - nodes_[node].used; }
   /// Once the write-backs under way have ended.
   bool will_have_room(NodeId node, std::uint64_t bytes) const {
     return bytes <= nodes_[node].capacity - nodes_[node].used + nodes_[node].evicting;
   }
+
+  bool is_writing_back(NodeId node) const { return nodes_[node].evicting > 0; }
 
   /// Returns whether the node has never been this full.
   bool allocate(ReplicaId id);
@@ -96,7 +109,10 @@ public:
   void pin(ReplicaId id);
   void unpin(ReplicaId id);
   /// A task starts on it.
-  void validate(ReplicaId id) { replicas_[id].valid_ = true; }
+  void validate(ReplicaId id) {
+    if (!std::exchange(replicas_[id].valid_, true))
+      note_presence(id);
+  }
   void invalidate(ReplicaId id);
   void start_write(DataId data) { ++data_[data].writers; }
   void end_write(DataId data) { --data_[data].writers; }
@@ -105,7 +121,10 @@ public:
   void want(ReplicaId id);
   void stop_wanting(ReplicaId id);
 
-  void set_requested(ReplicaId id, bool is_requested) { replicas_[id].requested_ = is_requested; }
+  void set_requested(ReplicaId id, bool is_requested) {
+    replicas_[id].requested_ = is_requested;
+    note_presence(id);
+  }
   void start_copy(ReplicaId source, ReplicaId target);
   /// Calls `changed` with each node on which something may have become evictable.
   template <class Changed>
@@ -113,6 +132,7 @@ public:
     Replica& arrived = replicas_[target];
     arrived.in_flight_ = false;
     arrived.valid_ = true;
+    note_presence(target);
     --replicas_[source].pins_;
     --data_[arrived.data_].in_flight;
     for (ReplicaId id = data_[arrived.data_].first; id != 0; id = replicas_[id].next_)
@@ -123,8 +143,9 @@ public:
       }
   }
 
-  /// What to evict next, or 0. Only a demand evicts what a queued task wants.
-  ReplicaId victim(NodeId node, Urgency urgency);
+  /// What to evict next, or 0. Only a demand evicts what a queued task wants. Under CleanFirst, a prefetch takes
+  /// the only valid copy of something only if it `may_write_back`.
+  ReplicaId victim(NodeId node, Urgency urgency, bool may_write_back);
   /// For one that is valid elsewhere.
   void evict(ReplicaId id);
   /// For the only valid one, which is evicted once it is written back.
@@ -137,6 +158,7 @@ private:
   struct ListEnds {
     ReplicaId oldest = 0;
     ReplicaId newest = 0;
+    std::size_t unwanted = 0; ///< Those in the list that no queued task wants.
   };
   struct Node {
     std::uint64_t capacity = UINT64_MAX;
@@ -148,20 +170,29 @@ private:
     ListEnds& ends(LruList list) { return lists.at(list == LruList::EvictFirst ? 0 : 1); }
   };
 
+  std::size_t cell(DataId data, std::size_t node) const { return data * node_count_ + node; }
+  ReplicaId add_replica(DataId data, NodeId node);
+  void note_presence(ReplicaId id);
   void place_at_home(DataId data, NodeId home, bool is_resident);
   bool account(NodeId node, DataId data, std::int64_t bytes);
   void set_evicting(ReplicaId id, bool evicting);
   void update(ReplicaId id);
   LruList list_for(ReplicaId id) const;
   void unlist(Replica& replica);
+  void count_unwanted(Replica& replica, bool is_unwanted);
+  ReplicaId first_unwanted(const ListEnds& list, bool must_be_clean) const;
 
   const Engine& engine_;
   Schedule& schedule_;
   bool record_;
+  std::size_t node_count_;
   Eviction eviction_ = Eviction::CleanFirst;
   std::vector<Node> nodes_;
   std::vector<DataState> data_;
   std::vector<Replica> replicas_{1};
+  /// By data, then node. Policies ask these for every task that they weigh, so they are kept small and flat.
+  std::vector<ReplicaId> replica_ids_;
+  std::vector<Presence> presence_;
 };
 
 } // namespace nodetwin

@@ -16,11 +16,11 @@ constexpr std::size_t rank_of(Urgency urgency) {
 
 } // namespace
 
-Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule,
+Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Drivers& drivers, Schedule& schedule,
              std::function<void(DataId)> arrived)
-    : engine_(engine), paths_(engine.paths()), memory_(memory), scenario_(scenario), schedule_(schedule),
-      traffic_(paths_), arrived_(std::move(arrived)), lanes_(paths_.all().size()), nodes_(paths_.nodes().size()),
-      changed_lanes_(lanes_.size()), changed_nodes_(nodes_.size()) {
+    : engine_(engine), paths_(engine.paths()), memory_(memory), drivers_(drivers), scenario_(scenario),
+      schedule_(schedule), traffic_(paths_), arrived_(std::move(arrived)), lanes_(paths_.all().size()),
+      nodes_(paths_.nodes().size()), changed_lanes_(lanes_.size()), changed_nodes_(nodes_.size()) {
   for (NodeId src = 0; src < nodes_.size(); ++src)
     for (NodeId dst = 0; dst < nodes_.size(); ++dst)
       if (paths_.hops(src, dst).empty())
@@ -31,20 +31,19 @@ Mover::Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule&
     nodes_[node].seconds_per_byte = line(is_device(paths_.kind(node)) ? paths_.nearest_ram(node) : 0, node).second;
 }
 
-ReplicaId Mover::source(DataId data, NodeId node) const {
+NodeId Mover::cheapest_source(DataId data, NodeId node) const {
   const auto bytes = static_cast<double>(memory_.data(data).bytes);
-  ReplicaId best = 0;
-  std::pair<double, std::size_t> best_cost{never, nodes_.size()};
-  for (ReplicaId id = memory_.data(data).first; id != 0; id = memory_[id].next()) {
-    const Replica& replica = memory_[id];
-    if (!replica.is_valid() || replica.node() == node)
+  const std::span<const Presence> presence = memory_.presence(data);
+  std::optional<NodeId> best;
+  double best_s = never;
+  for (NodeId src = 0; src < presence.size(); ++src) {
+    if (presence[src] != Presence::Valid)
       continue;
-    const auto& [latency_s, seconds_per_byte] = line(replica.node(), node);
-    if (const std::pair<double, std::size_t> cost{latency_s + bytes * seconds_per_byte, replica.node()};
-        cost < best_cost)
-      std::tie(best, best_cost) = std::pair(id, cost);
+    const auto& [latency_s, seconds_per_byte] = line(src, node);
+    if (const double seconds = latency_s + bytes * seconds_per_byte; seconds < best_s || !best)
+      std::tie(best, best_s) = std::pair(src, seconds);
   }
-  return best;
+  return best.value_or(0);
 }
 
 double Mover::backlog_s(std::size_t node) const {
@@ -81,9 +80,9 @@ void Mover::cancel(ReplicaId id) {
 void Mover::route(ReplicaId id, const Issue& issue) {
   const DataId data = memory_[id].data();
   const NodeId node = memory_[id].node();
-  const ReplicaId from = source(data, node);
-  if (from == 0)
+  if (!memory_.is_valid_elsewhere(id) || memory_[id].is_valid())
     return cancel(id);
+  const ReplicaId from = memory_.find(data, source(data, node));
   paths_.require_route(memory_[from].node(), node);
   const std::span<const PathId> hops = paths_.hops(memory_[from].node(), node);
   const ReplicaId stage = hops.size() > 1 ? memory_.get(data, paths_.path(hops.back()).src) : from;
@@ -99,8 +98,12 @@ void Mover::route(ReplicaId id, const Issue& issue) {
 }
 
 bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
-  while (!memory_.will_have_room(node, bytes)) {
-    const ReplicaId victim = memory_.victim(node, urgency);
+  if (drivers_.is_held(node))
+    return false;
+  const bool holds_driver = drivers_.wait_for_evictions();
+  std::uint64_t wanted_bytes = bytes;
+  while (!memory_.will_have_room(node, wanted_bytes)) {
+    const ReplicaId victim = memory_.victim(node, urgency, holds_driver && urgency == Urgency::Prefetch);
     if (victim == 0)
       return false;
     if (memory_.is_valid_elsewhere(victim)) {
@@ -110,8 +113,12 @@ bool Mover::make_room(NodeId node, std::uint64_t bytes, Urgency urgency) {
     memory_.start_eviction(victim);
     const DataId data = memory_[victim].data();
     request(memory_.get(data, memory_.backing_ram(data, node)), {Urgency::Demand, CopyCause::WriteBack});
+    if (holds_driver) {
+      drivers_.await_eviction(victim);
+      wanted_bytes = 2 * bytes; // Once it has to write back, StarPU makes room for two.
+    }
   }
-  return memory_.has_room(node, bytes);
+  return !drivers_.is_held(node) && memory_.has_room(node, bytes);
 }
 
 void Mover::allocate(ReplicaId id) {
@@ -124,6 +131,7 @@ void Mover::allocate(ReplicaId id) {
 void Mover::room_changed(NodeId node) {
   if (memory_.capacity(node) == UINT64_MAX)
     return;
+  drivers_.room_changed(node);
   changed_nodes_.add(node);
   for (const std::uint32_t path : nodes_[node].lanes_lacking_room) {
     lanes_[path].lacks_room = false;
@@ -185,8 +193,10 @@ void Mover::start(PathId path, ReplicaId source, const Entry& entry) {
   memory_.start_copy(source, entry.replica);
 
   const Issue& issue = entry.issue;
-  const CopyRequest copy{memory_[source].node(), replica.node(),   data.bytes, data.memory, issue.at_s,
-                         issue.stream,           issue.handed_over};
+  CopyRequest copy{memory_[source].node(), replica.node(),   data.bytes, data.memory, issue.at_s,
+                   issue.stream,           issue.handed_over};
+  if (is_device(paths_.kind(copy.src)) != is_device(paths_.kind(copy.dst)))
+    copy.extra_s = scenario_.kernels.overheads.copy_gb_s * static_cast<double>(data.bytes) / 1e9;
   const std::uint32_t transfer = transfers_.put({source, entry.replica, path, copy});
   const double start_s =
       std::max(engine_.now(), nodes_[replica.node()].allocated_by_s) + scenario_.kernels.overheads.copy_s;

@@ -1,7 +1,7 @@
 #pragma once
 
 #include "replay/run/traffic.hpp"
-#include "replay/tasks/runtime/memory.hpp"
+#include "replay/tasks/runtime/drivers.hpp"
 #include "replay/tasks/runtime/worklist.hpp"
 #include "simplatform/engine/engine.hpp"
 #include "simplatform/model/kernels.hpp"
@@ -22,7 +22,7 @@ struct Issue {
 class Mover {
 public:
   /// `arrived` is called when a copy of the data has ended, and must lead to a call of pump().
-  Mover(const Scenario& scenario, Engine& engine, Memory& memory, Schedule& schedule,
+  Mover(const Scenario& scenario, Engine& engine, Memory& memory, Drivers& drivers, Schedule& schedule,
         std::function<void(DataId)> arrived);
 
   struct Reason {
@@ -52,11 +52,14 @@ public:
   /// Ignores the copies still under way, and fills in the summary's paths and links.
   void close();
 
-  /// The valid replica with the cheapest copy to `node`; 0 if there is none.
-  ReplicaId source(DataId data, NodeId node) const;
+  /// Where the cheapest copy to `node` comes from. The data must be valid somewhere, and not there.
+  NodeId source(DataId data, NodeId node) const {
+    const DataState& state = memory_.data(data);
+    return state.valid == 1 ? state.valid_nodes_xor : cheapest_source(data, node);
+  }
   /// Latency, and seconds per byte, through all hops; infinite without a route.
   const std::pair<double, double>& line(std::size_t src, std::size_t dst) const {
-    return lines_[src * nodes_.size() + dst];
+    return lines_[src * memory_.node_count() + dst];
   }
   double backlog_s(std::size_t node) const;
   Traffic& traffic() { return traffic_; }
@@ -100,6 +103,7 @@ private:
     double seconds_per_byte = 0; ///< A moving average over the copies into it.
   };
 
+  NodeId cheapest_source(DataId data, NodeId node) const;
   void route(ReplicaId id, const Issue& issue);
   bool start_next(std::uint32_t path);
   void start(std::uint32_t path, ReplicaId source, const Entry& entry);
@@ -110,6 +114,7 @@ private:
   Engine& engine_;
   const Paths& paths_;
   Memory& memory_;
+  Drivers& drivers_;
   const Scenario& scenario_;
   Schedule& schedule_;
   Traffic traffic_;

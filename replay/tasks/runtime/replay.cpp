@@ -57,6 +57,10 @@ void add_bounds(const Workload& workload, const Workers& workers, const Costs& c
 
 } // namespace
 
+bool follows_recording(const Workload& workload, const ReplayOptions& options) {
+  return equals_ignoring_case(scheduler_name(workload, options), recorded_scheduler);
+}
+
 Schedule replay(const Scenario& scenario, const Workload& workload) {
   if (scenario.options.durations == Durations::Recorded && !workload.recording)
     throw InputError({workload.source}, "--durations recorded needs a trace (tasks.rec)");
@@ -64,7 +68,7 @@ Schedule replay(const Scenario& scenario, const Workload& workload) {
   Summary& summary = schedule.summary;
   summary.scheduler = scheduler_name(workload, scenario.options);
   summary.overheads = scenario.kernels.overheads;
-  const bool follows_trace = equals_ignoring_case(summary.scheduler, recorded_scheduler);
+  const bool follows_trace = follows_recording(workload, scenario.options);
   const SchedulerChoice choice = follows_trace ? SchedulerChoice{} : find_scheduler(summary.scheduler);
 
   Engine engine(scenario.platform);

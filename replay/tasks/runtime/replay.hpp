@@ -10,4 +10,7 @@ namespace nodetwin {
 /// Throws NotCalibratedError for a task without a model, InputError for one that cannot run or for a stalled run.
 Schedule replay(const Scenario& scenario, const Workload& workload);
 
+/// Whether the tasks keep the workers and the order that they had in a trace.
+bool follows_recording(const Workload& workload, const ReplayOptions& options);
+
 } // namespace nodetwin

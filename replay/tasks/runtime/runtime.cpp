@@ -14,18 +14,18 @@ Runtime::Runtime(const Scenario& scenario, const Workload& workload, const Worke
                  Engine& engine, Schedule& schedule)
     : overheads_(scenario.kernels.overheads), workload_(workload), workers_(workers), costs_(costs), engine_(engine),
       schedule_(schedule), first_calls_(workload, workers, costs), memory_(scenario, engine, workload, schedule),
-      mover_(scenario, engine, memory_, schedule,
+      drivers_(engine, memory_, overheads_.evict_s, [this](NodeId node) { resume(node); }),
+      mover_(scenario, engine, memory_, drivers_, schedule,
              [this](DataId data) {
                coherence_.data_changed(data);
                settle();
              }),
-      coherence_(workload, memory_, mover_), machine_(engine, workload, workers, costs, first_calls_, memory_, mover_,
-                                                      coherence_, scenario.options.seed.value_or(0)),
+      coherence_(workload, memory_, drivers_, mover_), machine_(engine, workload, workers, costs, first_calls_, memory_,
+                                                                mover_, coherence_, scenario.options.seed.value_or(0)),
       collectives_(scenario.platform, engine, mover_.traffic()), locks_(workload), unmet_(workload.tasks.size()),
       stages_(workload.tasks.size(), Stage::Waiting), tasks_left_(workload.tasks.size()),
       pipelines_(workers.all.size()), called_(workers.all.size()), offered_groups_(costs.group_count(), 0) {
   schedule.workers = workers.all;
-
   schedule.runs.resize(workload.tasks.size());
   for (boost::dynamic_bitset<>& holding : with_room_)
     holding.resize(workers.all.size());
@@ -76,6 +76,7 @@ void Runtime::run(Scheduler& scheduler) {
   }
   engine_.at(0, [this] { settle(); });
   engine_.run();
+  schedule_.driver_held_s = drivers_.most_held_s();
   collectives_.add_notes(schedule_.summary);
   for (const TaskId task : workload_.order)
     if (stages_[task] != Stage::Ended)
@@ -89,6 +90,8 @@ void Runtime::run(Scheduler& scheduler) {
 void Runtime::settle() {
   std::vector<std::uint32_t>& woken = coherence_.woken();
   do {
+    for (const TaskId task : released_)
+      __builtin_prefetch(workload_.accesses[task].data());
     for (std::size_t next = 0; next < released_.size(); ++next) // NOLINT(modernize-loop-convert): it grows.
       release(released_[next]);
     released_.clear();
@@ -101,7 +104,7 @@ void Runtime::settle() {
         advance_unassigned(static_cast<TaskId>(woken[next] - pipelines_.size()));
     woken.clear();
     coherence_.settle();
-  } while (!released_.empty() || !woken.empty());
+  } while (!released_.empty() || !woken.empty() || !called_.empty());
   if (tasks_left_ == 0)
     mover_.close();
 }
@@ -190,8 +193,27 @@ void Runtime::end(TaskId task) {
   machine_.task_ended(task);
   --tasks_left_;
   for (const TaskId after : workload_.successors[task])
-    if (--unmet_[after] == 0)
+    if (--unmet_[after] == 0) {
       released_.push_back(after);
+      preload(after);
+    }
+}
+
+/// Tasks run in no order that the processor can guess, so in a large graph each one's records would miss its caches.
+void Runtime::preload(TaskId task) const {
+  __builtin_prefetch(&unmet_[task]);
+  __builtin_prefetch(&stages_[task]);
+  __builtin_prefetch(&workload_.tasks[task]);
+  __builtin_prefetch(&schedule_.runs[task].ready_s);
+  __builtin_prefetch(&workload_.accesses.starts[task]);
+  __builtin_prefetch(&workload_.successors.starts[task]);
+}
+
+void Runtime::preload_successors(TaskId task) const {
+  constexpr std::size_t most_preloaded = 4;
+  const std::span<const TaskId> successors = workload_.successors[task];
+  for (const TaskId after : successors.first(std::min(successors.size(), most_preloaded)))
+    preload(after);
 }
 
 void Runtime::push(TaskId task) {
@@ -219,17 +241,28 @@ void Runtime::offer_to(const boost::dynamic_bitset<>& workers, std::size_t first
       take(static_cast<WorkerId>(worker));
 }
 
+/// In real runs of StarPU, an idle device gets about half of the tasks that a core releases.
+bool Runtime::device_answers_first() {
+  const bool is_from_a_core = released_by_ != no_worker && released_by_ >= workers_.devices;
+  if (!drivers_.wait_for_evictions() || !is_from_a_core || with_room_[0].find_first() >= workers_.devices)
+    return false;
+  device_won_ = !device_won_;
+  return device_won_;
+}
+
 /// New tasks go to idle cores first, which in StarPU answer sooner than a device's driver; then to idle devices; and
 /// only then behind a device's running task.
 void Runtime::offer_tasks() {
-  released_by_ = no_worker;
   if (offered_) {
+    if (device_answers_first())
+      offer_to(with_room_[0], 0, workers_.devices);
     offer_to(with_room_[0], workers_.devices, pipelines_.size());
     offer_to(with_room_[0], 0, workers_.devices);
     offer_to(with_room_[1], 0, workers_.devices);
     offered_ = false;
     std::ranges::fill(offered_groups_, 0);
   }
+  released_by_ = no_worker;
   called_.drain([&](WorkerId worker) {
     while (pipelines_[worker].held < pipelines_[worker].depth && take(worker)) {
     }
@@ -243,7 +276,10 @@ void Runtime::update_room(WorkerId worker) {
 }
 
 bool Runtime::take(WorkerId worker) {
-  if (pushed_ == 0)
+  Pipeline& pipeline = pipelines_[worker];
+  // StarPU's driver loads the inputs of one task at a time.
+  const bool is_loading = drivers_.wait_for_evictions() && pipeline.held > 0 && !pipeline.running;
+  if (pushed_ == 0 || is_loading || drivers_.is_held(workers_.all[worker].node))
     return false;
   const TaskId task = scheduler_->pop(worker);
   if (task == no_task)
@@ -254,9 +290,9 @@ bool Runtime::take(WorkerId worker) {
     fail(task, fmt::format("the scheduler gave it to {}, which cannot run it", workers_.all[worker].name));
   --pushed_;
   stages_[task] = Stage::Taken;
+  __builtin_prefetch(workload_.successors[task].data());
   schedule_.runs[task].worker = worker;
   schedule_.runs[task].taken_s = engine_.now();
-  Pipeline& pipeline = pipelines_[worker];
   pipeline.slots.at(pipeline.held++) = {task};
   update_room(worker);
   if (locks_when_taken_)
@@ -266,6 +302,8 @@ bool Runtime::take(WorkerId worker) {
 }
 
 void Runtime::advance(WorkerId worker) {
+  if (drivers_.is_held(workers_.all[worker].node))
+    return;
   Pipeline& pipeline = pipelines_[worker];
   for (std::size_t index = 0; index < pipeline.held; ++index) {
     Slot& slot = pipeline.slots.at(index);
@@ -291,12 +329,21 @@ void Runtime::start(WorkerId id) {
   schedule_.runs[task].start_s = start_s;
   schedule_.runs[task].first_call_s = static_cast<float>(first_call_s);
   scheduler_->started(task, id);
+  preload_successors(task);
+  if (drivers_.wait_for_evictions() && worker.is_device) {
+    drivers_.task_runs_until(worker.node, start_s + seconds);
+    called_.add(id);
+  }
   engine_.at(start_s + seconds, [this, id] { finish(id); });
 }
 
 void Runtime::finish(WorkerId worker) {
-  schedule_.summary.makespan_s = engine_.now();
   Pipeline& pipeline = pipelines_[worker];
+  if (drivers_.is_held(workers_.all[worker].node)) {
+    pipeline.unseen_end_s = engine_.now();
+    return;
+  }
+  schedule_.summary.makespan_s = engine_.now();
   const auto [task, claim] = pipeline.slots[0];
   pipeline.slots = {pipeline.slots[1], {}};
   --pipeline.held;
@@ -305,6 +352,8 @@ void Runtime::finish(WorkerId worker) {
   coherence_.release(claim);
   scheduler_->finished(task, worker);
   end(task);
+  if (pipeline.unseen_end_s)
+    schedule_.runs[task].end_s = *std::exchange(pipeline.unseen_end_s, std::nullopt);
   released_by_ = worker;
   locks_.leave(task, [&](TaskId next) {
     if (locks_when_taken_)
@@ -314,6 +363,21 @@ void Runtime::finish(WorkerId worker) {
   });
   advance(worker);
   called_.add(worker);
+  settle();
+}
+
+/// The driver allocates what it waited for before it looks at its task.
+void Runtime::resume(NodeId node) {
+  mover_.room_changed(node);
+  coherence_.settle();
+  const auto worker =
+      static_cast<WorkerId>(std::ranges::find(workers_.all, node, &Worker::node) - workers_.all.begin());
+  if (worker < pipelines_.size()) {
+    if (pipelines_[worker].unseen_end_s && !drivers_.is_held(node))
+      return finish(worker);
+    advance(worker);
+    called_.add(worker);
+  }
   settle();
 }
 

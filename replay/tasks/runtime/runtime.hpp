@@ -31,6 +31,7 @@ private:
     std::size_t held = 0;
     std::size_t depth = 1;
     bool running = false;
+    std::optional<double> unseen_end_s{}; ///< Of a task that ended while its driver was held.
   };
 
   void resolve_copy_targets();
@@ -41,13 +42,17 @@ private:
   void start_collective(TaskId task);
   void push(TaskId task);
   void end(TaskId task);
+  void preload(TaskId task) const;
+  void preload_successors(TaskId task) const;
 
   void offer_to(const boost::dynamic_bitset<>& workers, std::size_t first, std::size_t end);
+  bool device_answers_first();
   void offer_tasks();
   bool take(WorkerId worker);
   void advance(WorkerId worker);
   void start(WorkerId worker);
   void finish(WorkerId worker);
+  void resume(NodeId node);
   void advance_unassigned(TaskId task);
   void update_room(WorkerId worker);
   [[noreturn]] void fail(TaskId task, const std::string& cause) const;
@@ -60,6 +65,7 @@ private:
   Schedule& schedule_;
   FirstCalls first_calls_;
   Memory memory_;
+  Drivers drivers_;
   Mover mover_;
   Coherence coherence_;
   MachineView machine_;
@@ -81,8 +87,9 @@ private:
       with_room_;   ///< Workers that can take a task, by the number of tasks that they hold.
   Worklist called_; ///< Workers that should ask the scheduler again.
   std::vector<std::uint8_t> offered_groups_;
-  bool offered_ = false;   ///< Whether a task was pushed for any worker at this instant.
-  std::size_t pushed_ = 0; ///< The tasks that the scheduler holds.
+  bool offered_ = false;    ///< Whether a task was pushed for any worker at this instant.
+  bool device_won_ = false; ///< The last race with the cores.
+  std::size_t pushed_ = 0;  ///< The tasks that the scheduler holds.
 };
 
 } // namespace nodetwin

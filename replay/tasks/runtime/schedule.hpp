@@ -49,6 +49,7 @@ struct Schedule {
   std::vector<TransferRun> transfers{};
   std::vector<MemoryChange> memory{};
   double pageable_bound_s = 0; ///< See Traffic.
+  double driver_held_s = 0;    ///< See Drivers.
 };
 
 } // namespace nodetwin

@@ -91,12 +91,12 @@ private:
   std::size_t readiest(const TaskQueue& queue, std::size_t node) const {
     constexpr std::size_t window = 32;
     const std::deque<TaskQueue::Entry>& tasks = queue.top();
-    const std::int32_t head_priority = machine_.priority(tasks.front().task);
+    const std::int32_t head_priority = rules_.sorts_by_priority ? 0 : machine_.priority(tasks.front().task);
     std::size_t best = 0;
     std::uint64_t fewest = UINT64_MAX;
     for (std::size_t index = 0; index < std::min(window, tasks.size()) && fewest > 0; ++index) {
       const TaskId task = tasks[index].task;
-      if (machine_.priority(task) < head_priority)
+      if (!rules_.sorts_by_priority && machine_.priority(task) < head_priority)
         continue;
       if (const std::uint64_t missing = machine_.missing_bytes(task, node); missing < fewest)
         std::tie(best, fewest) = std::pair(index, missing);

@@ -197,14 +197,12 @@ private:
   /// With the device that holds what the task updates. New data to update is shared out among the devices, if there is
   /// enough of it. Any other task waits with the device that has most of its inputs.
   Place device_place(TaskId task, WorkerId nearest) {
-
     bool has_input_there = false;
     for (const auto& [data, mode] : machine_.accesses(task)) {
       if (!reads(mode))
         continue;
       if (const WorkerId owner = loads_.owner(data); writes(mode) && is_device(owner))
         return {&near_[owner], owner};
-
       has_input_there = has_input_there || machine_.is_valid(data, workers_[nearest].node);
     }
     const WorkerId other = (nearest + 1) % devices_;
@@ -289,8 +287,7 @@ private:
   }
 
   /// In a mesh of tasks, each border between two workers is copied at every step. Over the bus, a further device must
-  /// gain
-  /// more than its borders cost, which grow as the root of the tasks ready at once; and a core never does.
+  /// gain more than its borders cost, which grow as the root of the tasks ready at once; and a core never does.
   bool is_worth_a_border(TaskId task, WorkerId worker) const {
     constexpr std::size_t mesh_neighbours = 4;
     const bool is_mesh = machine_.successors(task).size() >= mesh_neighbours && joined_with(task) >= mesh_neighbours;
