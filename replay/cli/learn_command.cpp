@@ -47,7 +47,7 @@ public:
     traces.reserve(traces_.size());
     for (const std::string& trace : traces_)
       traces.push_back(read_trace(starpu_trace_file(trace), warnings));
-    const std::vector<KernelModel> learned = learn(calibration.platform, traces, calibration.kernels);
+    const std::vector<KernelModel> learned = learn(calibration.platform, traces, calibration.kernels, warnings);
     save_calibration(calibration, output_, warnings);
     warn(warnings);
     print(learned, calibration.kernels.overheads);

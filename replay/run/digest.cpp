@@ -71,15 +71,9 @@ std::string platform_digest(const Platform& platform, const KernelModels& kernel
       digest.add(series.kind, series.ranks, bytes, factor);
   for (const KernelModel& model : kernels.models)
     add_model(digest, model);
-  // Stored baselines hold digests of the first five overheads, so the others count only where they are set.
-  constexpr std::size_t always_counted = 5;
-  for (std::size_t index = 0; index < overhead_names.size(); ++index) {
-    const auto& [name, cost] = overhead_names.at(index);
-    if (index < always_counted)
+  for (const auto& [name, cost] : overhead_names)
+    if (is_stored(kernels.overheads, cost))
       digest.add(kernels.overheads.*cost);
-    else if (kernels.overheads.*cost > 0)
-      digest.add(name, kernels.overheads.*cost);
-  }
   return digest.text();
 }
 

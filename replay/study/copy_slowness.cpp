@@ -1,18 +1,13 @@
 #include "replay/study/copy_slowness.hpp"
 
 #include "replay/tasks/graph/statistics.hpp"
-#include "replay/tasks/readers/trace_copies.hpp"
 #include "simplatform/model/paths.hpp"
 
 #include <algorithm>
 
 namespace nodetwin {
 
-double copy_slowness_s(const Workload& trace, const Platform& platform) {
-  const std::filesystem::path file = std::filesystem::path(trace.source).replace_filename("paje.trace");
-  if (!trace.recording || !std::filesystem::exists(file))
-    return 0;
-  const std::vector<TraceCopy> copies = read_lone_copies(file);
+double copy_slowness_s(const std::vector<TraceCopy>& copies, const Recording& recording, const Platform& platform) {
   // In a small copy, the time that the driver takes to see its end would count for much.
   std::uint64_t least_bytes = 1U << 19U;
   for (const TraceCopy& copy : copies)
@@ -20,7 +15,7 @@ double copy_slowness_s(const Workload& trace, const Platform& platform) {
 
   const Paths paths(platform);
   const std::vector<const Host*> gpus = platform.gpus();
-  const std::uint32_t first_device = trace.recording->first_device_node;
+  const std::uint32_t first_device = recording.first_device_node;
   std::vector<double> extras_s;
   for (const TraceCopy& copy : copies) {
     const bool is_upload = copy.dst >= first_device;

@@ -88,13 +88,26 @@ KernelModel update_model(KernelModel& model, const std::map<SizeKey, SizeTimings
   return learned;
 }
 
-/// A cost that no trace shows stays as it is.
-void update_overheads(Overheads& overheads, const Platform& platform, const std::vector<Workload>& traces) {
-  std::vector<Overheads> recorded;
-  for (const Workload& trace : traces) {
-    recorded.push_back(trace.recording->overheads);
-    recorded.back().copy_gb_s = copy_slowness_s(trace, platform);
+Overheads overheads_of(const Workload& trace, const Platform& platform, Warnings& warnings) {
+  Overheads overheads = trace.recording->overheads;
+  if (trace.recording->devices == 0)
+    return overheads;
+  const std::filesystem::path paje = std::filesystem::path(trace.source).replace_filename("paje.trace");
+  if (!std::filesystem::exists(paje)) {
+    warnings.push_back(Location{trace.source}.describe(
+        "no paje.trace lies beside it, so the speed of its copies was not learned, and any evictions went unseen"));
+    return overheads;
   }
+  const TraceCopies copies = read_paje_copies(paje);
+  if (copies.has_evictions)
+    warnings.push_back(Location{trace.source}.describe(
+        "this run evicted, so its tasks' times hold waits and can be twice too long; learn from a run that has room"));
+  overheads.copy_gb_s = copy_slowness_s(copies.lone, *trace.recording, platform);
+  return overheads;
+}
+
+/// A cost that no trace shows stays as it is.
+void update_overheads(Overheads& overheads, const std::vector<Overheads>& recorded) {
   for (const auto& [name, cost] : overhead_names) {
     std::vector<double> seen;
     for (const Overheads& of_trace : recorded)
@@ -107,7 +120,8 @@ void update_overheads(Overheads& overheads, const Platform& platform, const std:
 
 } // namespace
 
-std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workload>& traces, KernelModels& kernels) {
+std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workload>& traces, KernelModels& kernels,
+                               Warnings& warnings) {
   const Workers workers = choose_workers(platform, Paths(platform), 0);
   KernelTimings timings;
   for (const Workload& trace : traces)
@@ -120,7 +134,11 @@ std::vector<KernelModel> learn(const Platform& platform, const std::vector<Workl
       model = &kernels.models.emplace_back(KernelModel{key.first, key.second});
     learned.push_back(update_model(*model, sizes));
   }
-  update_overheads(kernels.overheads, platform, traces);
+  std::vector<Overheads> recorded;
+  recorded.reserve(traces.size());
+  for (const Workload& trace : traces)
+    recorded.push_back(overheads_of(trace, platform, warnings));
+  update_overheads(kernels.overheads, recorded);
   return learned;
 }
 

@@ -138,7 +138,8 @@ KernelModels read_kernels_json(const Text& text) {
 std::string write_kernels_json(const KernelModels& kernels) {
   Json json{{"format", platform_format}, {"overheads_s", Json::object()}, {"models", Json::array()}};
   for (const auto& [name, member] : overhead_names)
-    json["overheads_s"][std::string(name)] = kernels.overheads.*member;
+    if (is_stored(kernels.overheads, member))
+      json["overheads_s"][std::string(name)] = kernels.overheads.*member;
   for (const KernelModel& model : kernels.models)
     json["models"].push_back(kernel_model_json(model));
   return to_text(json);

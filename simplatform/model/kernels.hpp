@@ -56,6 +56,11 @@ inline constexpr std::array<std::pair<std::string_view, double Overheads::*>, 7>
      {"copy_gb", &Overheads::copy_gb_s},
      {"evict", &Overheads::evict_s}}};
 
+/// Whether files and digests hold it. The last two are left out while 0, so that those of release 0.1 stay as they are.
+inline bool is_stored(const Overheads& overheads, double Overheads::*cost) {
+  return overheads.*cost > 0 || (cost != &Overheads::copy_gb_s && cost != &Overheads::evict_s);
+}
+
 struct KernelModels {
   std::vector<KernelModel> models{};
   Overheads overheads{};

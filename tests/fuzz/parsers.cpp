@@ -134,7 +134,7 @@ void parse_trace(const Text& text, Warnings& warnings) {
       write_file(folder.path / name, part->content);
   read_trace(folder.path / "tasks.rec", warnings);
   if (std::filesystem::exists(folder.path / "paje.trace"))
-    read_lone_copies(folder.path / "paje.trace");
+    read_paje_copies(folder.path / "paje.trace");
 }
 
 void parse_generator(const Text& text, Warnings& /*warnings*/) {

@@ -130,10 +130,10 @@ BOOST_AUTO_TEST_CASE(overheads_are_paid_where_they_say) {
   check_ms(result["makespan_s"], 1 + 0.004 + 0.03 + 1.01 + 0.2 + 1);
 }
 
-BOOST_AUTO_TEST_CASE(slow_copies_hold_their_queue_for_longer) {
-  const Json result = run(round_platform(0, 1), R"({"id": "a", "reads": ["A", "B"], "seconds": 0.001})", "eager",
+BOOST_AUTO_TEST_CASE(a_slow_copy_takes_its_time_for_each_gb) {
+  const Json result = run(round_platform(0, 1), R"({"id": "a", "reads": "A", "seconds": 0.001})", "eager",
                           {.overheads = {.copy_gb_s = 0.5}});
-  check_ms(result["makespan_s"], 2 * (1.01 + 0.5) + 1);
+  check_ms(result["makespan_s"], 1.01 + 0.5 + 1);
 }
 
 const KernelModels waiting_driver{.overheads = {.evict_s = 0.25e-3}};
@@ -153,7 +153,7 @@ BOOST_AUTO_TEST_CASE(a_driver_that_waits_makes_room_for_two) {
   const std::string tasks = R"({"id": "a", "writes": ["A", "B"], "on": "CUDA0", "seconds": 0.001},
                                {"id": "c", "after": "a", "reads": "C", "on": "CUDA0", "seconds": 0.001})";
   check_ms(run(small_gpu(2'000'000), tasks)["makespan_s"], 1 + 2 * 1.01 + 1);
-  check_ms(run(small_gpu(2'000'000), tasks, "eager", waiting_driver)["makespan_s"], 1 + 3 * 1.01 + 1);
+  check_ms(run(small_gpu(2'000'000), tasks, "eager", waiting_driver)["makespan_s"], 1 + 2.01 + 1.01 + 1);
 }
 
 BOOST_AUTO_TEST_CASE(freeing_a_large_piece_waits_for_the_running_task) {

@@ -102,7 +102,7 @@ BOOST_FIXTURE_TEST_CASE(learning_sets_the_first_call_and_outliers_apart, Trace) 
                          "CUDA",
                          Origin::Imported,
                          {{.bytes = 10, .mean_s = 2e-8, .count = 1}, {.bytes = 1'000'000, .mean_s = 7, .count = 1}}}}};
-  learn(round_platform(1, 1), {load(tasks)}, kernels);
+  learn(round_platform(1, 1), {load(tasks)}, kernels, warnings);
   const Prediction known = Predictor(kernels).predict("k", "CUDA0", 1'000'000).value();
   BOOST_CHECK_CLOSE(known.seconds, 2e-3, 1e-6);
   BOOST_CHECK_CLOSE(known.deviation_s, 1e-3, 1e-6);
@@ -114,10 +114,11 @@ BOOST_FIXTURE_TEST_CASE(learning_sets_the_first_call_and_outliers_apart, Trace) 
 BOOST_FIXTURE_TEST_CASE(learning_takes_the_slowness_of_copies_from_the_lone_ones, Trace) {
   const auto learned_s = [&] {
     KernelModels kernels;
-    learn(round_platform(1, 1), {load(record(1, 0, 0, 1))}, kernels);
+    learn(round_platform(1, 1), {load(record(1, 0, 0, 1))}, kernels, warnings);
     return kernels.overheads.copy_gb_s;
   };
   BOOST_TEST(learned_s() == 0);
+  BOOST_TEST(contains(warnings.at(0), "no paje.trace"));
   // One lone copy of 1.51 ms, where the platform takes 1.01. Then two at once, a small one, and one that is cut.
   folder.write("paje.trace", "%EventDef\tPajeStartLink\t24\r\n%EndEventDef\r\n%EventDef PajeEndLink 19\r\n\r\n"
                              "24\t10\tF\tp\t1000000\tmm0\tcom_1\ta0\r\n19\t11.51\tF\tp\t1000000\tmm1\tcom_1\r\n"
@@ -125,6 +126,10 @@ BOOST_FIXTURE_TEST_CASE(learning_takes_the_slowness_of_copies_from_the_lone_ones
                              "19 28 F p 1000000 mm1 com_2\n19 29 F p 1000000 mm0 com_3\n"
                              "24 30 F p 100 mm0 com_4\n19 31 F p 100 mm1 com_4\n24 40 F p 1000000 mm0 com_5\n19 4");
   BOOST_CHECK_CLOSE(learned_s(), 0.5, 1e-4);
+  BOOST_TEST(warnings.size() == 1U);
+  folder.write("paje.trace", "%EventDef PajeEndLink 19\n11\t5.0\tmm1\tMS\tR\n");
+  BOOST_TEST(learned_s() == 0);
+  BOOST_TEST(contains(warnings.at(1), "evicted"));
   folder.write("paje.trace", "<html>");
   check_error(learned_s, ExitCode::BadInput, {"paje.trace", "not StarPU's"});
 }

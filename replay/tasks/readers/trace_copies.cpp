@@ -36,36 +36,15 @@ std::optional<CopyEnd> parse_copy_end(std::string_view line) {
                  std::string(words[6])};
 }
 
-std::vector<TraceCopy> read_paje_copies(const std::filesystem::path& file) {
-  std::map<std::string, bool, std::less<>> starts_link; // By the number of each event that starts or ends one.
-  std::map<std::string, CopyEnd> started;
-  std::vector<TraceCopy> copies;
-  std::ifstream in = open_text(file);
-  for (std::string line; std::getline(in, line);) {
-    if (line.starts_with("%EventDef")) {
-      const std::vector<std::string_view> words = split(line, " \t\r");
-      if (words.size() == 3 && (words[1] == "PajeStartLink" || words[1] == "PajeEndLink"))
-        starts_link.emplace(words[2], words[1] == "PajeStartLink");
-      continue;
-    }
-    const auto event = starts_link.find(std::string_view(line).substr(0, line.find_first_of(" \t")));
-    const std::optional<CopyEnd> end = event == starts_link.end() ? std::nullopt : parse_copy_end(line);
-    if (!end)
-      continue;
-    if (event->second)
-      started[end->key] = *end;
-    else if (const auto start = started.extract(end->key))
-      copies.push_back({start.mapped().node, end->node, end->bytes, start.mapped().time_s, end->time_s});
-  }
-  if (starts_link.empty())
-    throw InputError({file}, "it defines no links, so it is not StarPU's paje.trace; remove it or write it again");
-  return copies;
+/// "EVENT TIME MANAGER MS R": a memory manager's state becomes Reclaiming.
+bool starts_reclaiming(std::string_view line) {
+  if (!trim(line).ends_with('R'))
+    return false;
+  const std::vector<std::string_view> words = split(line, " \t\r");
+  return words.size() == 5 && words[3] == "MS" && words[4] == "R";
 }
 
-} // namespace
-
-std::vector<TraceCopy> read_lone_copies(const std::filesystem::path& file) {
-  std::vector<TraceCopy> copies = read_paje_copies(file);
+std::vector<TraceCopy> lone_copies(std::vector<TraceCopy> copies) {
   std::ranges::stable_sort(copies, {}, &TraceCopy::start_s);
   std::vector<TraceCopy> lone;
   double busy_until_s = 0;
@@ -77,6 +56,36 @@ std::vector<TraceCopy> read_lone_copies(const std::filesystem::path& file) {
     busy_until_s = std::max(busy_until_s, copy.end_s);
   }
   return lone;
+}
+
+} // namespace
+
+TraceCopies read_paje_copies(const std::filesystem::path& file) {
+  std::map<std::string, bool, std::less<>> starts_link; // By the number of each event that starts or ends one.
+  std::map<std::string, CopyEnd> started;
+  std::vector<TraceCopy> copies;
+  bool has_evictions = false;
+  std::ifstream in = open_text(file);
+  for (std::string line; std::getline(in, line);) {
+    if (line.starts_with("%EventDef")) {
+      const std::vector<std::string_view> words = split(line, " \t\r");
+      if (words.size() == 3 && (words[1] == "PajeStartLink" || words[1] == "PajeEndLink"))
+        starts_link.emplace(words[2], words[1] == "PajeStartLink");
+      continue;
+    }
+    has_evictions = has_evictions || starts_reclaiming(line);
+    const auto event = starts_link.find(std::string_view(line).substr(0, line.find_first_of(" \t")));
+    const std::optional<CopyEnd> end = event == starts_link.end() ? std::nullopt : parse_copy_end(line);
+    if (!end)
+      continue;
+    if (event->second)
+      started[end->key] = *end;
+    else if (const auto start = started.extract(end->key))
+      copies.push_back({start.mapped().node, end->node, end->bytes, start.mapped().time_s, end->time_s});
+  }
+  if (starts_link.empty())
+    throw InputError({file}, "it defines no links, so it is not StarPU's paje.trace; remove it or write it again");
+  return {lone_copies(std::move(copies)), has_evictions};
 }
 
 } // namespace nodetwin

@@ -15,8 +15,12 @@ struct TraceCopy {
   double end_s = 0;
 };
 
-/// The copies of StarPU's paje.trace that had the machine to themselves. Every other line is passed over, and so is a
-/// copy without an end. Throws an InputError for a file of another kind.
-std::vector<TraceCopy> read_lone_copies(const std::filesystem::path& file);
+struct TraceCopies {
+  std::vector<TraceCopy> lone{}; ///< Those that had the machine to themselves.
+  bool has_evictions = false;
+};
+
+/// From StarPU's paje.trace. A copy without an end is passed over. Throws an InputError for a file of another kind.
+TraceCopies read_paje_copies(const std::filesystem::path& file);
 
 } // namespace nodetwin
