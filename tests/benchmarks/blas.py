@@ -1,89 +1,20 @@
-"""Compares the times that cublas_times.cpp prints in simulation with those of real GPUs.
-
-Run alone, it prints the cases for that program. Constants may be fitted to the set `fit`, and never to `judge`.
-"""
+"""Compares the times that cublas_times.cpp prints in simulation with those of real GPUs."""
 
 import csv
 import gzip
 import json
 import math
-import random
 import statistics
 import subprocess
 import zlib
 from collections import defaultdict
-from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
 
+from blas_cases import Case
 from harness import Bench
 
 ROOT = Path(__file__).parents[2]
-WIDE = ("fp32", "fp64")
-
-
-class Case(NamedTuple):
-    set: str
-    routine: str
-    type: str
-    layout: str
-    m: int
-    n: int
-    k: int
-    batch: int = 1
-    way: str = "queued"
-    copies: int = 1
-
-    def line(self) -> str:
-        return " ".join(map(str, self))
-
-
 Times = dict[Case, float]
-
-
-def cases_of(name: str) -> Iterator[Case]:
-    """Both sets have the same kinds of call, at sizes of their own."""
-    chance = random.Random(name)
-
-    def size(low: int, high: int, multiple: int = 1) -> int:
-        wanted = low * (high / low) ** chance.random()
-        return max(1, round(wanted / multiple)) * multiple
-
-    for number in ("fp64", "fp32", "tf32", "fp16", "bf16", "int8", "fp8", "c32", "c64"):
-        routine = "lt" if number == "fp8" else "gemm"
-        layouts = ["TN"] if number == "fp8" else ["NN", "NN", "TN", "TN", "NT"]
-        largest = 3000 if number.startswith("c") else 7000
-        shapes = [(side,) * 3 for side in (size(48, 300, 16), size(300, 900, 16), size(900, 2000, 64), size(2000, largest, 128))]
-        shapes += [(size(2000, 16000, 16), size(16, 128, 16), size(1000, 8000, 16)),
-                   (size(32, 512, 16), size(32, 512, 16), size(8000, 100_000, 16)),
-                   (size(1000, 8000, 16), size(1000, 8000, 16), size(16, 256, 16))]
-        if number not in ("int8", "fp8"):
-            shapes += [(size(100, 3000), size(100, 3000), size(100, 3000)) for _ in range(2)]
-            shapes += [(size(1000, 8000, 8), size(2, 12), size(1000, 8000, 8))]
-        for shape in shapes:
-            yield Case(name, routine, number, chance.choice(layouts), *shape)
-        yield Case(name, routine, number, layouts[0], *(size(256, 2048, 64),) * 3, way="alone")
-        yield Case(name, routine, number, layouts[0], *(size(32, 512, 16),) * 3, way="graph")
-        for low, high in ((16, 48), (48, 256)) if routine == "gemm" else ():
-            yield Case(name, routine, number, chance.choice(layouts), *(size(low, high, 16),) * 3, size(30, 1500))
-
-    for number in WIDE:
-        for routine in ("axpy", "scal", "copy", "dot", "nrm2", "asum", "iamax"):
-            for low, high in ((1000, 300_000), (500_000, 5_000_000), (10_000_000, 200_000_000)):
-                yield Case(name, routine, number, "NN", size(low, high), 1, 1)
-        for low, high in ((200, 1200), (1200, 4000), (4000, 12000)):
-            for routine, layout in (("gemv", "NN"), ("gemv", "TN"), ("ger", "NN")):
-                yield Case(name, routine, number, layout, size(low, high), 1, size(low, high))
-            order = size(low, high)
-            yield from (Case(name, routine, number, "NN", order, 1, order) for routine in ("symv", "trsv"))
-            yield Case(name, "geam", number, "TN", order, order, order)
-            order, other = size(low, high) // 2, size(low, high) // 2
-            yield Case(name, "syrk", number, chance.choice(["NN", "TN"]), order, order, other)
-            yield Case(name, "trsm", number, "RT", other, order, order)
-            yield from (Case(name, routine, number, "LN", order, other, order) for routine in ("trsm", "trmm", "symm"))
-        for layout in ("NN", "TN"):
-            yield Case(name, "gemv", number, layout, size(100_000, 1_000_000), 1, size(8, 128))
-            yield Case(name, "gemv", number, layout, size(8, 128), 1, size(100_000, 1_000_000))
 
 
 def read_output(text: str) -> Times:
@@ -201,7 +132,3 @@ def against_real_gpus(bench: Bench) -> None:
         compare(bench, "aiconfigurator", table.stem, aiconfigurator(table))
     if tables := sorted(folder.glob("neusight/*.csv")):
         compare(bench, "NeuSight", "h100", neusight(tables))
-
-
-if __name__ == "__main__":
-    print("\n".join(case.line() for name in ("fit", "judge") for case in cases_of(name)))
