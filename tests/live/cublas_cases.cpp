@@ -1,5 +1,5 @@
 /// Calls of cuBLAS for cublas_test.cpp. Each line that it prints is a name, what came out, and what was expected.
-/// The case `rules` also runs on a real GPU; the others need the test's round platform.
+/// They need the test's round platform.
 
 #include <cublasLt.h>
 #include <cublas_v2.h>
@@ -362,147 +362,6 @@ void doubtful_products() {
   cublasSgemmStridedBatched(handle, plain, plain, 4, 4, 4, some, a, 4, 16, b, 4, 16, zero, c, 4, 16, 1'000'000);
 }
 
-#define EXPECT(status, call) tell("status_at_line_" NODETWIN_TEXT(__LINE__), call, CUBLAS_STATUS_##status)
-#define NODETWIN_TEXT(line) NODETWIN_QUOTED(line)
-#define NODETWIN_QUOTED(line) #line
-
-void argument_rules() {
-  const auto half_product = [](cudaDataType b_type, cudaDataType output, cublasComputeType_t computing) {
-    return cublasGemmEx(handle, plain, plain, 8, 8, 8, some, a, CUDA_R_16F, 8, b, b_type, 8, some, c, output, 8,
-                        computing, any_algorithm);
-  };
-  EXPECT(NOT_INITIALIZED, cublasSscal(nullptr, 8, some, a, 1));
-  EXPECT(SUCCESS, cublasSscal(handle, -1, some, a, 1));
-  EXPECT(SUCCESS, cublasSgemm(handle, plain, plain, 0, 8, 8, some, a, 1, b, 8, some, c, 1));
-  EXPECT(INVALID_VALUE, cublasSgemm(handle, plain, plain, -1, 8, 8, some, a, 8, b, 8, some, c, 8));
-  EXPECT(INVALID_VALUE, cublasSgemm(handle, plain, plain, 8, 4, 2, some, a, 7, b, 2, some, c, 8));
-  EXPECT(SUCCESS, cublasSgemm(handle, transposed, plain, 8, 4, 2, some, a, 2, b, 2, some, c, 8));
-  EXPECT(INVALID_VALUE, cublasSgemm(handle, plain, transposed, 8, 4, 2, some, a, 8, b, 2, some, c, 8));
-  EXPECT(INVALID_VALUE, cublasSgemm(handle, plain, plain, 8, 4, 2, some, a, 8, b, 2, some, c, 7));
-  EXPECT(INVALID_VALUE, cublasSgemm(handle, plain, plain, 8, 8, 8, nullptr, a, 8, b, 8, some, c, 8));
-  EXPECT(INVALID_VALUE, cublasSgemm(handle, CUBLAS_OP_CONJG, plain, 8, 8, 8, some, a, 8, b, 8, some, c, 8));
-  EXPECT(INVALID_VALUE,
-         cublasSgemmStridedBatched(handle, plain, plain, 8, 8, 8, some, a, 8, 0, b, 8, 0, some, c, 8, 0, -1));
-  EXPECT(SUCCESS, half_product(CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_32F));
-  EXPECT(NOT_SUPPORTED, half_product(CUDA_R_16F, CUDA_R_32F, CUBLAS_COMPUTE_16F));
-  EXPECT(NOT_SUPPORTED, half_product(CUDA_R_32F, CUDA_R_32F, CUBLAS_COMPUTE_32F));
-  EXPECT(NOT_SUPPORTED, cublasGemmEx(handle, transposed, plain, 8, 8, 7, some, a, CUDA_R_8I, 7, b, CUDA_R_8I, 7, some,
-                                     c, CUDA_R_32I, 8, CUBLAS_COMPUTE_32I, any_algorithm));
-  EXPECT(NOT_SUPPORTED, cublasAxpyEx(handle, 8, some, CUDA_R_32F, a, CUDA_R_32F, 1, b, CUDA_R_64F, 1, CUDA_R_32F));
-  EXPECT(INVALID_VALUE, cublasSgemv(handle, plain, 8, 8, some, a, 8, b, 0, some, c, 1));
-  EXPECT(INVALID_VALUE, cublasSgemv(handle, transposed, 8, 4, some, a, 4, b, 1, some, c, 1));
-  EXPECT(INVALID_VALUE, cublasSger(handle, 8, 8, some, a, 1, b, 1, c, 7));
-  EXPECT(INVALID_VALUE, cublasStrsv(handle, CUBLAS_FILL_MODE_FULL, plain, unit, 8, a, 8, b, 1));
-  EXPECT(INVALID_VALUE, cublasSsyrk(handle, lower, transposed, 4, 8, some, a, 4, some, c, 4));
-  EXPECT(INVALID_VALUE, cublasStrsm(handle, right, lower, plain, unit, 4, 8, some, a, 4, b, 4));
-  EXPECT(SUCCESS, cublasStrsm(handle, left, lower, plain, unit, 4, 8, some, a, 4, b, 4));
-  EXPECT(INVALID_VALUE, cublasSgeam(handle, transposed, plain, 8, 8, some, a, 8, zero, b, 8, a, 8));
-  float norm = 1;
-  int index = 1;
-  cublasSnrm2(handle, 0, a, 1, &norm);
-  cublasIsamax(handle, 8, a, -1, &index);
-  tell("results_of_nothing", norm + static_cast<float>(index), 0);
-  cublasIsamax(handle, 8, b, 1, &index);
-  tell("indices_count_from_one", index, 1);
-}
-
-void handle_rules() {
-  cublasMath_t math = CUBLAS_PEDANTIC_MATH;
-  cublasPointerMode_t pointers = CUBLAS_POINTER_MODE_DEVICE;
-  cublasAtomicsMode_t atomics = CUBLAS_ATOMICS_NOT_ALLOWED;
-  cudaStream_t made = nullptr;
-  cudaStream_t stream = nullptr;
-  int count = -1;
-  cudaStreamCreate(&made);
-  cublasSetStream(handle, made);
-  cublasSetAtomicsMode(handle, CUBLAS_ATOMICS_ALLOWED);
-  cublasGetStream(handle, &stream);
-  cublasGetMathMode(handle, &math);
-  cublasGetPointerMode(handle, &pointers);
-  cublasGetAtomicsMode(handle, &atomics);
-  cublasGetSmCountTarget(handle, &count);
-  tell("stream", stream == made ? 1 : 0, 1);
-  tell("math_mode", math, CUBLAS_DEFAULT_MATH);
-  tell("pointer_mode", pointers, CUBLAS_POINTER_MODE_HOST);
-  tell("atomics_mode", atomics, CUBLAS_ATOMICS_ALLOWED);
-  tell("multiprocessors", count, 0);
-  EXPECT(INVALID_VALUE, cublasSetSmCountTarget(handle, -1));
-  EXPECT(INVALID_VALUE, cublasSetWorkspace(handle, static_cast<char*>(c.address) + 8, 1024));
-  EXPECT(SUCCESS, cublasSetWorkspace(handle, c, 1024));
-  cublasGetVersion(handle, &count);
-  tell("version", count, CUBLAS_VERSION);
-  cublasGetProperty(MINOR_VERSION, &count);
-  tell("minor_version", count, CUBLAS_VER_MINOR);
-  tell("runtime_version", static_cast<double>(cublasGetCudartVersion()), 1000 * CUBLAS_VER_MAJOR);
-  const std::string name = cublasGetStatusName(CUBLAS_STATUS_NOT_SUPPORTED);
-  const std::string meaning = cublasGetStatusString(CUBLAS_STATUS_SUCCESS);
-  tell("status_texts", name == "CUBLAS_STATUS_NOT_SUPPORTED" && meaning == "success" ? 1 : 0, 1);
-
-  cudaGraph_t graph = nullptr;
-  cudaStreamBeginCapture(made, cudaStreamCaptureModeGlobal);
-  tell("a_result_on_the_host_cannot_be_captured", cublasSnrm2(handle, 8, a, 1, result) != CUBLAS_STATUS_SUCCESS ? 1 : 0,
-       1);
-  tell("and_spoils_the_capture", cudaStreamEndCapture(made, &graph), cudaErrorStreamCaptureInvalidated);
-  cudaGetLastError();
-}
-
-void transfer_rules() {
-  const std::array<float, 6> sent{1, 2, 3, 4, 5, 6};
-  std::array<float, 6> back{};
-  cublasSetMatrix(2, 2, 4, sent.data(), 3, a, 2);
-  cublasGetVector_64(4, 4, a, 1, back.data(), 1);
-  tell("a_matrix_loses_its_gaps", 1000 * back[0] + 100 * back[1] + 10 * back[2] + back[3], 1245);
-  cublasSetVectorAsync(3, 4, sent.data(), 2, a, 1, nullptr);
-  cublasGetMatrix(1, 3, 4, a, 1, back.data(), 2);
-  tell("a_vector_keeps_its_increments", 100 * back[0] + 10 * back[2] + back[4], 135);
-  EXPECT(INVALID_VALUE, cublasSetVector(3, 4, sent.data(), 0, a, 1));
-  EXPECT(INVALID_VALUE, cublasSetMatrix(-1, 1, 4, sent.data(), 1, a, 1));
-  EXPECT(MAPPING_ERROR, cublasSetVector(-1, 4, sent.data(), 1, a, 1));
-}
-
-void light_rules() {
-  cublasLtMatmulDesc_t description = nullptr;
-  cublasLtMatrixLayout_t layout = nullptr;
-  cublasLtMatmulPreference_t preference = nullptr;
-  cublasLtMatmulDescCreate(&description, CUBLAS_COMPUTE_32F, CUDA_R_32F);
-  cublasLtMatrixLayoutCreate(&layout, CUDA_R_16F, 64, 64, 64);
-  cublasLtMatmulPreferenceCreate(&preference);
-  std::int32_t value = 0;
-  std::int64_t wide = 0;
-  std::size_t bytes = 0;
-  cublasLtMatmulDescGetAttribute(description, CUBLASLT_MATMUL_DESC_BIAS_DATA_TYPE, &value, 4, &bytes);
-  tell("no_type_of_bias", value, -1);
-  cublasLtMatmulPreferenceGetAttribute(preference, CUBLASLT_MATMUL_PREF_MIN_ALIGNMENT_C_BYTES, &value, 4, &bytes);
-  tell("usual_alignment", value, 256);
-  cublasLtMatrixLayoutGetAttribute(layout, CUBLASLT_MATRIX_LAYOUT_LD, nullptr, 0, &bytes);
-  tell("size_of_an_attribute", static_cast<double>(bytes), 8);
-  EXPECT(INVALID_VALUE, cublasLtMatmulDescGetAttribute(description, CUBLASLT_MATMUL_DESC_TRANSA, &wide, 8, &bytes));
-  EXPECT(INVALID_VALUE,
-         cublasLtMatmulPreferenceSetAttribute(preference, CUBLASLT_MATMUL_PREF_MAX_WORKSPACE_BYTES, &value, 4));
-
-  cublasLtMatmulHeuristicResult_t best{};
-  int found = 0;
-  EXPECT(SUCCESS, cublasLtMatmulAlgoGetHeuristic(light_handle, description, layout, layout, layout, layout, preference,
-                                                 1, &best, &found));
-  tell("algorithms", found, 1);
-  EXPECT(SUCCESS, cublasLtMatmulAlgoConfigGetAttribute(&best.algo, CUBLASLT_ALGO_CONFIG_SPLITK_NUM, &value, 4, &bytes));
-  EXPECT(SUCCESS,
-         cublasLtMatmulAlgoCheck(light_handle, description, layout, layout, layout, layout, &best.algo, &best));
-  EXPECT(SUCCESS, cublasLtMatmulPreferenceDestroy(preference));
-  EXPECT(SUCCESS, cublasLtMatrixLayoutDestroy(layout));
-  EXPECT(SUCCESS, cublasLtMatmulDescDestroy(description));
-
-  LightProduct mismatched(CUDA_R_16F, CUDA_R_16F, 64, 32, 16);
-  mismatched.layouts[1] = mismatched.layouts[0];
-  EXPECT(INVALID_VALUE, mismatched.run());
-  LightProduct narrow(CUDA_R_8F_E4M3, CUDA_R_16BF, 64, 64, 64);
-  EXPECT(SUCCESS, narrow.run());
-  cublasLtMatmulDescSetAttribute(&narrow.description, CUBLASLT_MATMUL_DESC_TRANSA, &plain, sizeof plain);
-  EXPECT(NOT_SUPPORTED, narrow.run());
-  EXPECT(NOT_SUPPORTED, LightProduct(CUDA_R_8F_E4M3, CUDA_R_16BF, 64, 64, 60).run());
-  EXPECT(NOT_SUPPORTED, LightProduct(CUDA_R_8F_E5M2, CUDA_R_16BF, 64, 64, 64).run());
-}
-
 } // namespace
 
 int main(int count, char** words) {
@@ -535,14 +394,8 @@ int main(int count, char** words) {
     small_downloads();
   } else if (name == "doubtful") {
     doubtful_products();
-  } else if (name == "rules") {
-    transfer_rules();
-    cudaMemset(b, 0, 32);
-    light_rules();
-    argument_rules();
-    handle_rules();
   } else if (name == "fp8") {
-    EXPECT(NOT_SUPPORTED, LightProduct(CUDA_R_8F_E4M3, CUDA_R_16BF, 64, 64, 64).run());
+    tell("status", LightProduct(CUDA_R_8F_E4M3, CUDA_R_16BF, 64, 64, 64).run(), CUBLAS_STATUS_NOT_SUPPORTED);
   } else if (name == "banded") {
     cublasSgbmv(handle, plain, 8, 8, 1, 1, some, a, 3, b, 1, some, c, 1);
   } else if (name == "tiled") {

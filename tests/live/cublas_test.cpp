@@ -98,8 +98,7 @@ BOOST_FIXTURE_TEST_CASE(an_operand_is_in_the_cache_until_others_push_it_out, Bla
   check_lines(start("cache"), 3, 0.01);
 }
 
-BOOST_FIXTURE_TEST_CASE(arguments_handles_and_descriptors_follow_the_rules_of_cublas, Blas) {
-  check_lines(start("rules", "h100"), 62, 0);
+BOOST_FIXTURE_TEST_CASE(a_gpu_without_fp8_refuses_such_a_product, Blas) {
   check_lines(start("fp8", "a100-sxm"), 1, 0);
 }
 

@@ -19,10 +19,6 @@ extern "C" {
   cudaError_t declaration __asm__(symbol);                                                                             \
   cudaError_t declaration
 
-NODETWIN_AS("cudaRuntimeGetVersion", version_12(int* version)) {
-  return api([&](Api&) { out(version) = std::min(CUDART_VERSION, 12090); });
-}
-
 NODETWIN_AS("cudaGetDeviceProperties_v2", properties_12(void* properties, int device)) {
   constexpr std::size_t bytes = 1032;
   return api([&](Api& call) { fill_properties(call, device, properties, bytes, &Property::offset_12); });

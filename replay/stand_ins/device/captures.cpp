@@ -36,12 +36,13 @@ void Captures::place(CUevent_st& event, cudaGraph_t graph) {
   if (graph != nullptr)
     of(graph).events.insert(&event);
   event.capture = graph;
+  event.is_of_ended_capture = false;
 }
 
 void Captures::end(cudaGraph_t graph) {
   for (CUevent_st* event : of(graph).events) {
     event->capture = nullptr;
-    event->is_recorded = false;
+    event->is_of_ended_capture = true;
   }
   for (CUstream_st* stream : of(graph).streams) {
     stream->capture = nullptr;

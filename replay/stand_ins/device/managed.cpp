@@ -67,6 +67,7 @@ void prefetch(Api& call, const void* address, std::size_t bytes, int place, cuda
 
 /// The other kinds of advice only steer page faults.
 void advise(Api& call, const void* address, std::size_t bytes, cudaMemoryAdvise advice) {
+  call.begin_immediate_call();
   Api::require(bytes > 0 && advice >= cudaMemAdviseSetReadMostly && advice <= cudaMemAdviseUnsetAccessedBy);
   Allocation& allocation = managed_range(call, address, bytes);
   if (advice != cudaMemAdviseSetReadMostly && advice != cudaMemAdviseUnsetReadMostly)

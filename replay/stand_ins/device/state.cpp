@@ -224,14 +224,15 @@ void Api::synchronize_device() {
   call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(current_device())});
 }
 
-Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments) {
+Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments,
+                      cudaError_t misshapen) {
   constexpr std::uint64_t most_threads = 1024;
   constexpr unsigned most_rows = 65535;
   KernelEntry& kernel = this->kernel(function);
   const std::uint64_t blocks = std::uint64_t{grid.x} * grid.y * grid.z;
   const std::uint64_t threads = std::uint64_t{block.x} * block.y * block.z;
   const bool grid_fits = blocks > 0 && grid.x <= INT32_MAX && grid.y <= most_rows && grid.z <= most_rows;
-  require(grid_fits && threads > 0 && threads <= most_threads && block.z <= 64, cudaErrorInvalidConfiguration);
+  require(grid_fits && threads > 0 && threads <= most_threads && block.z <= 64, misshapen);
   require(shared_bytes <= static_cast<std::size_t>(kernel.dynamic_shared_limit(current_device())));
   LaunchPointers pointers = pointers_of(kernel, arguments);
   if (!kernel.id) {
@@ -326,7 +327,7 @@ Operation copy_3d(Api& call, const cudaMemcpy3DParms& copy) {
   if (copy.srcArray != nullptr || copy.dstArray != nullptr)
     call.link.refuse("the program copies a CUDA array, which the stand-in runtime does not have");
   const auto region = [&](const cudaPitchedPtr& memory, const cudaPos& corner) {
-    Api::require(copy.extent.depth <= 1 || corner.y + copy.extent.height <= memory.ysize);
+    Api::require(copy.extent.depth <= 1 || corner.y + copy.extent.height <= memory.ysize, cudaErrorInvalidPitchValue);
     const std::size_t slice = memory.pitch * memory.ysize;
     return at(static_cast<std::byte*>(memory.ptr) + corner.z * slice + corner.y * memory.pitch + corner.x, memory.pitch,
               slice);

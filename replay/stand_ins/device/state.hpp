@@ -68,7 +68,8 @@ struct CUevent_st {
   int device = 0;
   unsigned flags = 0;
   bool is_recorded = false;
-  CUgraph_st* capture = nullptr; ///< Its last record was captured there.
+  bool is_of_ended_capture = false; ///< It is of no use until it is recorded again.
+  CUgraph_st* capture = nullptr;    ///< Its last record was captured there.
   std::vector<CUgraphNode_st*> captured_tails{};
 };
 
@@ -195,7 +196,9 @@ public:
   int note_priority(int priority);
   KernelEntry& kernel(const void* function);
 
-  Operation launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments = nullptr);
+  /// `misshapen` is the error for a grid or a block that no device takes.
+  Operation launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments = nullptr,
+                   cudaError_t misshapen = cudaErrorInvalidValue);
   Operation copy(const Region& dst, const Region& src, const Extent& extent, cudaMemcpyKind kind);
   Operation fill(const Region& dst, int value, std::size_t value_bytes, const Extent& extent);
 

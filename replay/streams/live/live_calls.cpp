@@ -193,6 +193,10 @@ void LiveCalls::add_work(const Request& request) {
   case Verb::Record:
     event(request, request.id) = next_step();
     works_.push_back({.kind = StepKind::Marker, .stream = stream_of(request)});
+    if ((request.flags & live::Fenced) != 0) {
+      fenced_.fill(device_of(request));
+      works_.back().fenced_devices = fenced_;
+    }
     return;
   case Verb::StreamWait:
     works_.push_back({.kind = StepKind::Marker,
@@ -245,6 +249,8 @@ Call LiveCalls::call_for(std::span<const Request> requests) {
             .device = device};
   if (last.verb == Verb::Copy && last.device != live::in_ram && last.peer != live::in_ram)
     call.cost_s = costs.launch_call_s;
+  if (last.verb == Verb::Copy)
+    stage_upload(call);
   if (last.verb == Verb::Launch)
     call.cost_s += objects_of(last).kernels.at(last.id).library_s;
   if (last.verb == Verb::Launch && works_.back().loads_code && loaded_devices_.insert(device).second)

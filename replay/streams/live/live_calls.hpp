@@ -83,6 +83,7 @@ private:
   chrome::Header trace_header() const;
   void add_range(Summary& summary) const;
   void add_warnings(Warnings& warnings) const;
+  void stage_upload(Call& call) const;
   void warn_of_copies(Warnings& warnings) const;
 
   const Scenario& scenario_;

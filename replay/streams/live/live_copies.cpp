@@ -98,6 +98,17 @@ void LiveCalls::add_copy(const live::Request& request) {
   add(work);
 }
 
+/// The driver copies a small pageable upload into a buffer of its own, and so need not wait for the stream.
+void LiveCalls::stage_upload(Call& call) const {
+  constexpr std::uint64_t most_staged_bytes = MiB;
+  const Work& copy = works_.back();
+  const bool is_upload = is_pageable(copy.memory) && is_device(runtime_.paths().kind(copy.dst));
+  if (!is_upload || call.is_synchronous || copy.bytes > most_staged_bytes || !runtime_.holds_thread(copy, call))
+    return;
+  call.holds_thread = false;
+  call.cost_s = runtime_.paths().seconds(copy.src, copy.dst, copy.bytes, copy.memory) + copy.extra_s;
+}
+
 void LiveCalls::warn_of_copies(Warnings& warnings) const {
   if (guessed_narrow_rows_)
     warnings.push_back(

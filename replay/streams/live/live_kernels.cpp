@@ -25,6 +25,21 @@ std::string comparable_name(std::string_view name) {
   return plain;
 }
 
+/// What CUPTI has added to a kernel's recorded time. It makes each block last longer, which shows once for each wave of
+/// blocks, unless the kernel is bound by the rate at which blocks start. tests/benchmarks/short_blocks.cu measures it.
+double tracing_s(const KernelGrid& grid, double multiprocessors, double recorded_s) {
+  constexpr double for_each_wave_s = 55e-9;
+  constexpr double between_starts_s = 80e-9;
+  constexpr double resident_threads = 2048;
+  constexpr double resident_blocks = 32;
+  if (multiprocessors <= 0)
+    return 0;
+  const double blocks_each = static_cast<double>(grid.blocks) / multiprocessors;
+  const double waves =
+      blocks_each / std::min(resident_blocks, std::floor(resident_threads / std::max(1U, grid.threads)));
+  return std::max(0.0, std::min(waves * for_each_wave_s, recorded_s - blocks_each * between_starts_s));
+}
+
 } // namespace
 
 GivenKernel parse_given_kernel(const std::string& text, const Location& where) {
@@ -81,7 +96,11 @@ std::uint32_t LiveKernels::add(const Kernel& described) {
 }
 
 Kernel LiveKernels::recorded_kernel(const ProgramOp& op) const {
-  return job_->programs.front().kernel_of(op, job_->names.names());
+  const Program& program = job_->programs.front();
+  Kernel kernel = program.kernel_of(op, job_->names.names());
+  if (is_from_hardware_ && kernel.recorded)
+    kernel.recorded->seconds -= tracing_s(kernel.grid, program.devices.front().gpu.signs.multiprocessors, op.seconds);
+  return kernel;
 }
 
 Kernel LiveKernels::from_recording(Grids& grids, std::uint64_t blocks, const Host& device) {
@@ -104,7 +123,7 @@ Kernel LiveKernels::from_recording(Grids& grids, std::uint64_t blocks, const Hos
   if (above != grids.end() && above != grids.begin()) {
     const auto& [fewer_blocks, below] = *std::prev(above);
     seconds =
-        std::lerp(below.median->seconds, seconds,
+        std::lerp(recorded_kernel(*below.median).recorded->seconds, seconds,
                   static_cast<double>(blocks - fewer_blocks) / static_cast<double>(nearest_blocks - fewer_blocks));
   } else {
     // Time goes with the grid, once that fills the device.

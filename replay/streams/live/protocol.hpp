@@ -86,7 +86,7 @@ enum Flag : std::uint8_t {
   Watched = 16, ///< The program moves this copy's bytes, as `id`, when it ends.
   InStep = 32,  ///< The thread waits for an Advance that names it. Otherwise the call is simulated at once.
   Warm = 64,    ///< The pageable buffer is the one of a recent copy.
-  Fenced = 128, ///< The copy is ordered with all the work of its two devices and of its stream's.
+  Fenced = 128, ///< It is ordered with all the work of its stream's device, and of a copy's two devices.
 };
 
 struct Request {

@@ -64,8 +64,6 @@ void StreamRuntime::add_tails(StreamId id, std::vector<StepId>& steps) {
   steps.push_back(stream.tail);
   if (device.fence != no_step)
     steps.push_back(device.fence);
-  if (stream.kind == StreamKind::Blocking && device.legacy)
-    steps.push_back(streams_[*device.legacy].tail);
   if (stream.kind == StreamKind::Legacy)
     add_listed_tails(device.unjoined_streams, steps);
 }
@@ -239,6 +237,10 @@ void StreamRuntime::enqueue(const Work& work, const Call& call, std::uint32_t ca
 
   tails_.assign(work.after.begin(), work.after.end());
   add_tails(work.stream, tails_);
+  // A Blocking stream's work waits for the Legacy stream, but a synchronisation with it does not.
+  if (const std::optional<StreamId> legacy = devices_[stream.device].legacy;
+      legacy && stream.kind == StreamKind::Blocking)
+    tails_.push_back(streams_[*legacy].tail);
   for (const std::uint32_t device : work.fenced_devices)
     add_device_tails(device, tails_);
   if (work.shares_a_channel)

@@ -1,6 +1,13 @@
 # The programs that hold the stand-in runtime to CUDA's rules.
 nodetwin_sources(subjects program)
 nodetwin_cuda_program(conformance ${subjects} registered_kernels.cpp)
+if(TARGET nodetwin-cublas-12)
+  nodetwin_sources(cublas_subjects cublas)
+  target_sources(conformance PRIVATE ${cublas_subjects})
+  target_compile_definitions(conformance PRIVATE NODETWIN_HAS_CUBLAS)
+  target_link_libraries(conformance PRIVATE nodetwin-cublas-${CUDAToolkit_VERSION_MAJOR}
+                                            nodetwin-cublasLt-${CUDAToolkit_VERSION_MAJOR})
+endif()
 nodetwin_cuda_program(rule-cases ../rule_cases.cpp program/observe.cpp registered_kernels.cpp)
 set_source_files_properties(program/per_thread.cpp PROPERTIES SKIP_UNITY_BUILD_INCLUSION ON)
 set(stand_in nodetwin-cudart-12)

@@ -19,7 +19,8 @@ std::size_t product(std::size_t count, std::size_t bytes) {
 cudaError_t allocate_at_once(void** address, std::size_t bytes, Space space, unsigned flags = 0) {
   return api([&](Api& call) {
     Api::require(address != nullptr);
-    call.begin_immediate_call();
+    if (bytes > 0)
+      call.begin_immediate_call();
     *address = call.allocate(bytes, space, flags);
   });
 }
@@ -27,9 +28,9 @@ cudaError_t allocate_at_once(void** address, std::size_t bytes, Space space, uns
 /// Freeing waits for the device, unless the memory is a pool's.
 cudaError_t free_memory(void* address, bool on_device) {
   return api([&](Api& call) {
+    call.begin_immediate_call();
     if (address == nullptr)
       return;
-    call.begin_immediate_call();
     const Allocation& allocation = call.allocated_at(address, on_device);
     if (allocation.pool == nullptr || call.link.has_functions_pending())
       call.call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(allocation.device)});
@@ -114,7 +115,8 @@ cudaError_t cudaHostUnregister(void* ptr) {
     const Allocation* allocation = call.state.memory.find(ptr);
     Api::require(allocation != nullptr, cudaErrorHostMemoryNotRegistered);
     Api::require(allocation->space == Space::Registered && allocation->start == ptr);
-    call.release(*allocation);
+    call.call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(allocation->device)});
+    call.release(out(call.state.memory.find(ptr)));
   });
 }
 
@@ -183,7 +185,7 @@ cudaError_t cudaMemAdvise(const void* devPtr, std::size_t count, cudaMemoryAdvis
 
 cudaError_t cudaStreamAttachMemAsync(cudaStream_t stream, void* devPtr, std::size_t length, unsigned flags) {
   return api([&](Api& call) {
-    const CUstream_st& on = call.stream(named(stream));
+    const CUstream_st& on = call.running_stream(named(stream));
     const Allocation& allocation = managed_range(call, devPtr, length);
     const bool is_legacy = &on == call.state.devices[on.device].legacy;
     Api::require(length == 0 || length == allocation.bytes);

@@ -6,10 +6,6 @@ using namespace nodetwin::live;
 
 namespace {
 
-bool is_a_mode(cudaStreamCaptureMode mode) {
-  return static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed;
-}
-
 /// Whether the last work of every stream in the capture comes before the end of the one that began it.
 bool is_joined(const Capture& capture) {
   std::vector<bool> is_reached(capture.graph->nodes.size(), false);
@@ -40,7 +36,7 @@ extern "C" {
 
 cudaError_t cudaStreamBeginCapture(cudaStream_t stream, cudaStreamCaptureMode mode) {
   return api([&](Api& call) {
-    Api::require(is_a_mode(mode));
+    Api::require(static_cast<unsigned>(mode) <= cudaStreamCaptureModeRelaxed);
     Api::require(named(stream) != nullptr && stream != cudaStreamLegacy, cudaErrorStreamCaptureUnsupported);
     CUstream_st& captured = call.find_stream(named(stream));
     Api::require(captured.capture == nullptr, cudaErrorIllegalState);
@@ -79,9 +75,6 @@ cudaError_t cudaStreamGetCaptureInfo(cudaStream_t stream, cudaStreamCaptureStatu
 #endif
 
 cudaError_t cudaThreadExchangeStreamCaptureMode(cudaStreamCaptureMode* mode) {
-  return api([&](Api&) {
-    Api::require(is_a_mode(out(mode)));
-    std::swap(*mode, Captures::thread_mode());
-  });
+  return api([&](Api&) { std::swap(out(mode), Captures::thread_mode()); });
 }
 }

@@ -12,17 +12,35 @@ Operation fenced(Operation copy) {
   return copy;
 }
 
-bool is_between_devices(const Operation& copy) {
-  return copy.request.verb == Verb::Copy && copy.request.device != in_ram && copy.request.peer != in_ram;
+bool joins_two_devices(const Operation& copy) {
+  const Request& request = copy.request;
+  return request.verb == Verb::Copy && request.device != in_ram && request.peer != in_ram &&
+         request.device != request.peer;
+}
+
+bool touches_managed_memory(Api& call, const Operation& operation) {
+  const auto is_managed = [&](const Region& region) {
+    const Allocation* memory = call.state.memory.find(region.start);
+    return memory != nullptr && memory->space == Space::Managed;
+  };
+  return operation.touched && (is_managed(operation.touched->dst) || is_managed(operation.touched->src));
+}
+
+/// The host may read managed memory as soon as a call without Async has returned.
+void submit_and_wait(Api& call, cudaStream_t stream, Operation operation) {
+  call.submit(stream, std::move(operation), synchronous);
+  call.call({.verb = Verb::StreamSync, .stream = call.stream(stream).id});
 }
 
 /// `waits` is for the calls without Async in their names.
 void submit_copy(Api& call, cudaStream_t stream, Operation copy, bool waits) {
-  const bool joins_two_devices = is_between_devices(copy) && copy.request.device != copy.request.peer;
-  if (waits && joins_two_devices && stream == nullptr)
+  const bool is_peer_copy = joins_two_devices(copy);
+  if (waits && touches_managed_memory(call, copy))
+    submit_and_wait(call, stream, std::move(copy));
+  else if (waits && is_peer_copy && stream == nullptr)
     call.submit(stream, fenced(std::move(copy)));
   else
-    call.submit(stream, std::move(copy), waits && !joins_two_devices);
+    call.submit(stream, std::move(copy), waits && !is_peer_copy);
 }
 
 cudaError_t copy_rows(const Region& dst, const Region& src, const Extent& extent, cudaMemcpyKind kind,
@@ -30,11 +48,14 @@ cudaError_t copy_rows(const Region& dst, const Region& src, const Extent& extent
   return api([&](Api& call) { submit_copy(call, stream, call.copy(dst, src, extent, kind), waits); });
 }
 
-/// Even the calls without Async wait only if the memory is the host's.
+/// Even the calls without Async wait only if the host can read the memory.
 cudaError_t fill_rows(const Region& dst, int value, const Extent& extent, cudaStream_t stream, bool waits = false) {
   return api([&](Api& call) {
     const Operation fill = call.fill(dst, value, 1, extent);
-    call.submit(stream, fill, waits && fill.request.peer == in_ram);
+    if (waits && touches_managed_memory(call, fill))
+      submit_and_wait(call, stream, fill);
+    else
+      call.submit(stream, fill, waits && fill.request.peer == in_ram);
   });
 }
 
@@ -61,7 +82,8 @@ cudaError_t copy_between_peers(const cudaMemcpy3DPeerParms* given, cudaStream_t 
     call.facts(box.srcDevice);
     const Operation copy = copy_3d(call, {box.srcArray, box.srcPos, box.srcPtr, box.dstArray, box.dstPos, box.dstPtr,
                                           box.extent, cudaMemcpyDefault});
-    if (is_fenced && is_between_devices(copy))
+    call.running_stream(stream);
+    if (is_fenced && joins_two_devices(copy))
       call.submit(stream, fenced(copy));
     else
       call.submit(stream, copy, is_fenced);

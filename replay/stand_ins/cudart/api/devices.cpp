@@ -1,3 +1,4 @@
+#include "replay/stand_ins/cudart/release.hpp"
 #include "replay/stand_ins/device/properties.hpp"
 
 #include <algorithm>
@@ -20,16 +21,21 @@ void set_flags(DeviceState& device, unsigned flags) {
   device.flags = flags;
 }
 
-std::size_t& limit_of(DeviceState& device, cudaLimit limit) {
+std::size_t& limit_of(Api& call, cudaLimit limit) {
+  constexpr std::size_t printed_bytes_per_multiprocessor = 64U << 10U;
+  const DeviceFacts& facts = call.facts(Api::current_device());
+  DeviceState& device = current(call);
   if (device.limits.empty())
-    device.limits = {{cudaLimitStackSize, 1024},
-                     {cudaLimitPrintfFifoSize, 1U << 20U},
-                     {cudaLimitMallocHeapSize, 8U << 20U},
-                     {cudaLimitDevRuntimeSyncDepth, 2},
-                     {cudaLimitDevRuntimePendingLaunchCount, 2048},
-                     {cudaLimitMaxL2FetchGranularity, 64},
-                     {cudaLimitPersistingL2CacheSize, 0}};
-  Api::require(device.limits.contains(limit), cudaErrorUnsupportedLimit);
+    device.limits = {
+        {cudaLimitStackSize, 1024},
+        {cudaLimitPrintfFifoSize, printed_bytes_per_multiprocessor * static_cast<std::size_t>(facts.multiprocessors)},
+        {cudaLimitMallocHeapSize, 8U << 20U},
+        {cudaLimitDevRuntimeSyncDepth, 2},
+        {cudaLimitDevRuntimePendingLaunchCount, 2048},
+        {cudaLimitMaxL2FetchGranularity, 64},
+        {cudaLimitPersistingL2CacheSize, 0}};
+  Api::require(device.limits.contains(limit));
+  Api::require(limit != cudaLimitDevRuntimeSyncDepth || facts.major < hopper, cudaErrorUnsupportedLimit);
   return device.limits[limit];
 }
 
@@ -41,7 +47,7 @@ cudaError_t cudaDriverGetVersion(int* driverVersion) {
   return api([&](Api&) { out(driverVersion) = CUDART_VERSION; });
 }
 cudaError_t cudaRuntimeGetVersion(int* runtimeVersion) {
-  return api([&](Api&) { out(runtimeVersion) = CUDART_VERSION; });
+  return api([&](Api&) { out(runtimeVersion) = offered_release(); });
 }
 cudaError_t cudaProfilerStart() {
   return cudaSuccess;
@@ -127,10 +133,15 @@ cudaError_t cudaGetDeviceFlags(unsigned* flags) {
   return api([&](Api& call) { out(flags) = current(call).flags | cudaDeviceMapHost; });
 }
 cudaError_t cudaDeviceSetLimit(cudaLimit limit, std::size_t value) {
-  return api([&](Api& call) { limit_of(current(call), limit) = value; });
+  return api([&](Api& call) {
+    call.begin_immediate_call();
+    const bool has_changed = std::exchange(limit_of(call, limit), value) != value;
+    if (has_changed && limit == cudaLimitStackSize)
+      call.synchronize_device();
+  });
 }
 cudaError_t cudaDeviceGetLimit(std::size_t* pValue, cudaLimit limit) {
-  return api([&](Api& call) { out(pValue) = limit_of(current(call), limit); });
+  return api([&](Api& call) { out(pValue) = limit_of(call, limit); });
 }
 
 cudaError_t cudaDeviceSetCacheConfig(cudaFuncCache cacheConfig) {
@@ -149,9 +160,12 @@ cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
   return api([&](Api&) { Api::require(static_cast<unsigned>(config) <= cudaSharedMemBankSizeEightByte); });
 }
 
+/// The host goes on, but all later work waits for all that is queued.
 cudaError_t cudaCtxResetPersistingL2Cache() {
-  return cudaSuccess;
+  return api(
+      [](Api& call) { call.submit(nullptr, {{.verb = Verb::Record, .flags = Fenced, .id = call.new_event_id()}}); });
 }
+
 cudaError_t cudaDeviceSynchronize() {
   return api([](Api& call) { call.synchronize_device(); });
 }
@@ -205,7 +219,6 @@ cudaError_t cudaDeviceEnablePeerAccess(int peerDevice, unsigned flags) {
   return api([&](Api& call) {
     call.facts(peerDevice);
     Api::require(flags == 0);
-    Api::require(peerDevice != Api::current_device(), cudaErrorInvalidDevice);
     Api::require(call.facts(Api::current_device()).reaches.at(peerDevice), cudaErrorPeerAccessUnsupported);
     Api::require(current(call).peers.insert(peerDevice).second, cudaErrorPeerAccessAlreadyEnabled);
   });

@@ -10,6 +10,7 @@ namespace {
 Request about(Api& call, Verb verb, const CUevent_st& event) {
   if (event.capture != nullptr)
     call.state.captures.fail(event.capture, cudaErrorCapturedEvent);
+  Api::require(!event.is_of_ended_capture);
   return {.verb = verb, .device = static_cast<std::int16_t>(event.device), .id = event.id};
 }
 
@@ -62,6 +63,7 @@ cudaError_t cudaEventRecord(cudaEvent_t event, cudaStream_t stream) {
 cudaError_t cudaEventRecordWithFlags(cudaEvent_t event, cudaStream_t stream, unsigned flags) {
   return api([&](Api& call) {
     Api::require(flags <= cudaEventRecordExternal);
+    Api::require(flags == 0 || call.stream(named(stream)).capture != nullptr, cudaErrorIllegalState);
     call.record(event, named(stream), flags == cudaEventRecordExternal);
   });
 }
@@ -71,7 +73,12 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     Api::require(flags <= cudaEventWaitExternal);
     const CUevent_st& awaited = call.event(event);
     CUstream_st& waiter = call.stream(named(stream));
-    const bool becomes_a_node = waiter.capture != nullptr && flags == cudaEventWaitExternal;
+    const bool becomes_a_node = flags == cudaEventWaitExternal;
+    Api::require(!becomes_a_node || waiter.capture != nullptr, cudaErrorIllegalState);
+    if (awaited.is_of_ended_capture && !becomes_a_node) {
+      Api::require(waiter.capture != nullptr);
+      call.state.captures.fail(waiter.capture, cudaErrorInvalidValue);
+    }
     if (awaited.capture != nullptr && !becomes_a_node)
       return follow_captured_event(call, waiter, awaited);
     if (!awaited.is_recorded && !becomes_a_node)
@@ -85,20 +92,17 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
 cudaError_t cudaEventSynchronize(cudaEvent_t event) {
   return api([&](Api& call) {
     const Request wait = about(call, Verb::EventSync, call.event(event));
-    if (!event->is_recorded)
-      return;
     call.begin_immediate_call();
-    call.call(wait);
+    if (event->is_recorded)
+      call.call(wait);
   });
 }
 
 cudaError_t cudaEventQuery(cudaEvent_t event) {
   return api([&](Api& call) {
     const Request query = about(call, Verb::EventQuery, call.event(event));
-    if (!event->is_recorded)
-      return cudaSuccess;
     call.begin_immediate_call();
-    return readiness(call.call(query, true));
+    return event->is_recorded ? readiness(call.call(query, true)) : cudaSuccess;
   });
 }
 

@@ -23,7 +23,10 @@ Operation host_node(const cudaHostNodeParams* host) {
 
 Operation event_node(Api& call, Verb verb, cudaEvent_t event) {
   Api::require(call.state.events.contains(event));
-  event->is_recorded = event->is_recorded || verb == Verb::Record;
+  if (verb == Verb::Record) {
+    event->is_recorded = true;
+    event->is_of_ended_capture = false;
+  }
   return {{.verb = verb, .id = event->id}};
 }
 

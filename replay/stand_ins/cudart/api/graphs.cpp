@@ -81,6 +81,7 @@ cudaError_t cudaGraphGetEdges(cudaGraph_t graph, cudaGraphNode_t* from, cudaGrap
 cudaError_t cudaGraphInstantiate(cudaGraphExec_t* pGraphExec, cudaGraph_t graph, unsigned long long /*flags*/) {
   return api([&](Api& call) {
     Api::require(pGraphExec != nullptr);
+    call.begin_immediate_call();
     in_order(out(graph));
     *pGraphExec = new CUgraphExec_st{.end_event = call.new_event_id()};
     (*pGraphExec)->graph.add_graph(*graph, {});
@@ -102,23 +103,20 @@ cudaError_t cudaGraphExecUpdate(cudaGraphExec_t hGraphExec, cudaGraph_t hGraph,
 }
 
 cudaError_t cudaGraphExecDestroy(cudaGraphExec_t graphExec) {
-  return api([&](Api&) { delete &out(graphExec); });
+  return api([&](Api& call) {
+    call.begin_immediate_call();
+    delete &out(graphExec);
+  });
 }
 
 cudaError_t cudaGraphUpload(cudaGraphExec_t graphExec, cudaStream_t stream) {
   return api([&](Api& call) {
     out(graphExec);
-    call.stream(named(stream));
+    call.running_stream(named(stream));
   });
 }
 
 cudaError_t cudaGraphLaunch(cudaGraphExec_t graphExec, cudaStream_t stream) {
-  return api([&](Api& call) {
-    CUstream_st& on = call.stream(named(stream));
-    if (on.capture != nullptr)
-      call.submit(named(stream), child_graph(out(graphExec).graph));
-    else
-      launch_graph(call, out(graphExec), on);
-  });
+  return api([&](Api& call) { launch_graph(call, out(graphExec), call.running_stream(named(stream))); });
 }
 }

@@ -1,3 +1,4 @@
+#include "replay/stand_ins/cudart/release.hpp"
 #include "replay/stand_ins/device/properties.hpp"
 
 #include <algorithm>
@@ -67,9 +68,16 @@ cudaEvent_t apply_attribute(Api& call, const cudaLaunchAttribute& attribute, con
   return nullptr;
 }
 
+/// CUDA 13 passes on the driver's error, where CUDA 12 has one of its own.
+cudaError_t error_of_a_misshapen_launch() {
+  constexpr int cuda_13 = 13000;
+  return offered_release() >= cuda_13 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+}
+
 cudaError_t launch_kernel(const void* function, void** arguments, const cudaLaunchConfig_t& launch) {
   return api([&](Api& call) {
-    Operation kernel = call.launch(function, launch.gridDim, launch.blockDim, launch.dynamicSmemBytes, arguments);
+    Operation kernel = call.launch(function, launch.gridDim, launch.blockDim, launch.dynamicSmemBytes, arguments,
+                                   error_of_a_misshapen_launch());
     Api::require(call.find_stream(launch.stream).device == Api::current_device(), cudaErrorInvalidResourceHandle);
     Api::require(launch.attrs != nullptr || launch.numAttrs == 0);
     std::vector<cudaEvent_t> events;

@@ -42,6 +42,7 @@ const CUstream_st& uncaptured_stream(Api& call, cudaStream_t handle) {
   if (stream.capture != nullptr)
     call.link.refuse(
         "the program allocates or frees memory inside a captured graph, which the stand-in runtime does not support");
+  call.begin_immediate_call();
   return stream;
 }
 

@@ -32,13 +32,13 @@ cudaError_t cudaStreamDestroy(cudaStream_t stream) {
 }
 
 cudaError_t cudaStreamGetFlags(cudaStream_t hStream, unsigned* flags) {
-  return api([&](Api& call) { out(flags) = call.find_stream(named(hStream)).flags; });
+  return api([&](Api& call) { out(flags) = call.running_stream(named(hStream)).flags; });
 }
 cudaError_t cudaStreamGetPriority(cudaStream_t hStream, int* priority) {
   return api([&](Api& call) { out(priority) = call.find_stream(named(hStream)).priority; });
 }
 cudaError_t cudaStreamGetId(cudaStream_t hStream, unsigned long long* streamId) {
-  return api([&](Api& call) { out(streamId) = call.find_stream(named(hStream)).id; });
+  return api([&](Api& call) { out(streamId) = call.running_stream(named(hStream)).id; });
 }
 
 cudaError_t cudaStreamGetDevice(cudaStream_t hStream, int* device) {

@@ -1,6 +1,7 @@
 #include "tests/live/conformance/program/observe.hpp"
 
 #include <thread>
+#include <vector>
 
 namespace conformance {
 namespace {
@@ -82,8 +83,100 @@ void observe_modes(cudaStream_t stream) {
   globally("cudaStreamQuery of another stream", [&] { return cudaStreamQuery(other); });
   globally("cudaEventSynchronize of an earlier event", [&] { return cudaEventSynchronize(earlier); });
   globally("cudaEventQuery of an earlier event", [&] { return cudaEventQuery(earlier); });
-  cudaStreamCaptureMode unknown = static_cast<cudaStreamCaptureMode>(3);
-  documented("a thread's unknown mode", cudaThreadExchangeStreamCaptureMode(&unknown), cudaErrorInvalidValue);
+}
+
+/// What else a program may do while it captures.
+void observe_other_calls(cudaStream_t stream, cudaStreamCaptureMode mode, const std::string& mode_name) {
+  const auto during = [&](const std::string& name, const Call& call) {
+    left_open(name + ", " + mode_name, during_capture(stream, mode, call));
+  };
+  char* device = on_device(1024);
+  char* shared = managed(4096);
+  std::vector<char> pageable(1U << 20U);
+  cudaStream_t other = new_stream();
+  cudaEvent_t start = recorded(other);
+  cudaEvent_t end = recorded(other);
+  cudaGraph_t graph = captured(other, [&] { ok(spin(other)); });
+  cudaGraphExec_t instance = instantiated(graph);
+  void* pooled = nullptr;
+  ok(cudaMallocAsync(&pooled, 1024, other));
+  ok(cudaDeviceSynchronize());
+  std::size_t bytes = 0;
+  float elapsed_ms = 0;
+  int priority = 0;
+  unsigned flags = 0;
+  unsigned long long id = 0;
+  void* address = nullptr;
+  cudaGraphExecUpdateResultInfo update{};
+  during("cudaFreeHost of null", [] { return cudaFreeHost(nullptr); });
+  during("cudaMalloc of nothing", [&] { return cudaMalloc(&address, 0); });
+  during("cudaMemGetInfo", [&] { return cudaMemGetInfo(&bytes, &bytes); });
+  during("cudaMemset", [&] { return cudaMemset(device, 0, 4); });
+  during("cudaMemcpy within the device", [&] { return cudaMemcpy(device, device + 4, 4, cudaMemcpyDefault); });
+  during("a pageable upload", [&] { return cudaMemcpyAsync(device, pageable.data(), 4, cudaMemcpyDefault, stream); });
+  during("a pageable download", [&] { return cudaMemcpyAsync(pageable.data(), device, 4, cudaMemcpyDefault, stream); });
+  during("cudaMemcpyPeerAsync", [&] { return cudaMemcpyPeerAsync(device, 0, device + 4, 0, 4, stream); });
+  during("cudaHostRegister", [&] { return cudaHostRegister(pageable.data(), 4096, 0); });
+  cudaHostUnregister(pageable.data());
+  during("cudaMemcpy3DPeerAsync", [&] {
+    cudaMemcpy3DPeerParms box{};
+    box.srcPtr = {device, 4, 4, 1};
+    box.dstPtr = {device + 4, 4, 4, 1};
+    box.extent = {4, 1, 1};
+    return cudaMemcpy3DPeerAsync(&box, stream);
+  });
+  during("cudaCtxResetPersistingL2Cache", cudaCtxResetPersistingL2Cache);
+  during("cudaFreeAsync in another stream", [&] { return cudaFreeAsync(pooled, other); });
+  during("waiting for an unrecorded event", [] { return cudaEventSynchronize(new_event()); });
+  during("cudaMallocAsync in another stream", [&] { return cudaMallocAsync(&address, 1024, other); });
+  during("cudaMemAdvise", [&] { return advise(shared, 4096, cudaMemAdviseSetReadMostly); });
+  during("cudaStreamAttachMemAsync", [&] { return cudaStreamAttachMemAsync(stream, shared, 0, cudaMemAttachGlobal); });
+  during("making and destroying a stream", [] { return cudaStreamDestroy(new_stream()); });
+  during("making and destroying an event", [] { return cudaEventDestroy(new_event()); });
+  during("querying an unrecorded event", [] { return cudaEventQuery(new_event()); });
+  during("following an unrecorded event", [&] { return cudaStreamWaitEvent(stream, new_event()); });
+  during("the time between earlier events", [&] { return cudaEventElapsedTime(&elapsed_ms, start, end); });
+  during("the stream's flags", [&] { return cudaStreamGetFlags(stream, &flags); });
+  during("the stream's priority", [&] { return cudaStreamGetPriority(stream, &priority); });
+  during("the stream's id", [&] { return cudaStreamGetId(stream, &id); });
+  during("cudaDeviceSetLimit", [] { return cudaDeviceSetLimit(cudaLimitStackSize, 1024); });
+  during("a launch of no threads", [&] { return cudaLaunchKernel(empty_kernel(), 1, 0, nullptr, 0, stream); });
+  during("a copy to null", [&] { return cudaMemcpyAsync(nullptr, device, 4, cudaMemcpyDeviceToDevice, stream); });
+  during("cudaGraphInstantiate", [&] { return cudaGraphInstantiate(&instance, graph); });
+  during("cudaGraphExecUpdate", [&] { return cudaGraphExecUpdate(instance, graph, &update); });
+  during("cudaGraphUpload", [&] { return cudaGraphUpload(instance, stream); });
+  during("launching a graph in another stream", [&] { return cudaGraphLaunch(instance, other); });
+  during("cudaGraphExecDestroy", [&] { return cudaGraphExecDestroy(instance); });
+}
+
+/// A program that times a graph often records its events inside the capture.
+void observe_events_after_capture(cudaStream_t stream) {
+  cudaEvent_t start = recorded(stream);
+  cudaEvent_t end = nullptr;
+  cudaGraphExec_t instance = instantiated(captured(stream, [&] {
+    ok(cudaEventRecord(start, stream));
+    ok(spin(stream));
+    end = recorded(stream);
+  }));
+  ok(cudaGraphLaunch(instance, stream));
+  ok(cudaDeviceSynchronize());
+  float elapsed_ms = 0;
+  left_open("querying an event of an ended capture", cudaEventQuery(end));
+  left_open("waiting for it", cudaEventSynchronize(end));
+  left_open("following it", cudaStreamWaitEvent(stream, end));
+  left_open("following it in a new capture",
+            during_capture(stream, cudaStreamCaptureModeGlobal, [&] { return cudaStreamWaitEvent(stream, end); }));
+  left_open("the time between two of them", cudaEventElapsedTime(&elapsed_ms, start, end));
+  ok(cudaEventRecord(end, stream));
+  left_open("waiting for it once it is recorded again", cudaEventSynchronize(end));
+}
+
+void observe_unknown_mode(cudaStream_t stream) {
+  constexpr auto unknown = static_cast<cudaStreamCaptureMode>(3);
+  cudaStreamCaptureMode exchanged = unknown;
+  documented("a thread's unknown mode", cudaThreadExchangeStreamCaptureMode(&exchanged), cudaErrorInvalidValue);
+  exchanged = cudaStreamCaptureModeGlobal;
+  ok(cudaThreadExchangeStreamCaptureMode(&exchanged));
   documented("a capture's unknown mode", cudaStreamBeginCapture(stream, unknown), cudaErrorInvalidValue);
 }
 
@@ -195,6 +288,10 @@ void observe_captures() {
   observe_modes(stream);
   observe_conflicts(stream);
   observe_legacy_stream(stream);
+  observe_other_calls(stream, cudaStreamCaptureModeGlobal, "global");
+  observe_other_calls(stream, cudaStreamCaptureModeRelaxed, "relaxed");
+  observe_events_after_capture(stream);
+  observe_unknown_mode(stream);
   observe_status(stream);
 }
 

@@ -24,6 +24,7 @@ void observe_events() {
   documented("recording with unknown flags", cudaEventRecordWithFlags(event, stream, 0x10), cudaErrorInvalidValue);
   documented("waiting with unknown flags", cudaStreamWaitEvent(stream, event, 0x10), cudaErrorInvalidValue);
   left_open("an external record outside a capture", cudaEventRecordWithFlags(event, stream, cudaEventRecordExternal));
+  left_open("an external wait outside a capture", cudaStreamWaitEvent(stream, recorded(other), cudaEventWaitExternal));
 
   documented("cudaEventRecord", beside_spin(stream, [&] { return cudaEventRecord(event, stream); }), returns);
   documented("cudaEventRecordWithFlags", beside_spin(stream, [&] { return cudaEventRecordWithFlags(event, stream); }),

@@ -26,6 +26,12 @@ void observe_shapes() {
   documented("a grid 65536 high", launch_empty({1, 65536}, 1), cudaErrorInvalidConfiguration);
   spin_by_chevrons(nullptr, 1025);
   documented("1025 threads between chevrons", cudaGetLastError(), cudaErrorInvalidConfiguration);
+  documented("a grid 2^31 long", launch_empty(1U << 31U, 1), cudaErrorInvalidConfiguration);
+  cudaKernelNodeParams wide{const_cast<void*>(empty_kernel()), 1, 1025, 0, nullptr, nullptr};
+  cudaGraph_t graph = nullptr;
+  cudaGraphNode_t node = nullptr;
+  ok(cudaGraphCreate(&graph, 0));
+  left_open("1025 threads in a graph", cudaGraphAddKernelNode(&node, graph, nullptr, 0, &wide));
   left_open("no kernel", cudaLaunchKernel(static_cast<const void*>(nullptr), 1, 1, nullptr, 0, nullptr));
 }
 

@@ -33,6 +33,12 @@ constexpr Subject subjects[] = {
     {"blocking-launches", observe_blocking_launches, "CUDA_LAUNCH_BLOCKING"},
     {"one-queue", observe_one_queue, "CUDA_DEVICE_MAX_CONNECTIONS"},
     {"reset", observe_reset},
+    {"implicit-order", observe_implicit_order},
+#ifdef NODETWIN_HAS_CUBLAS
+    {"cublas-arguments", observe_cublas_arguments},
+    {"cublas-handles", observe_cublas_handles},
+    {"cublas-light", observe_cublas_light},
+#endif
 };
 
 /// CUDA loads code at its first use, and may wait for the device then.

@@ -78,5 +78,9 @@ void observe_graphs();
 void observe_blocking_launches();
 void observe_one_queue();
 void observe_reset();
+void observe_implicit_order();
+void observe_cublas_arguments();
+void observe_cublas_handles();
+void observe_cublas_light();
 
 } // namespace conformance
