@@ -4,11 +4,14 @@ add_library(nodetwin_core STATIC ${sources})
 target_link_libraries(nodetwin_core PUBLIC fmt::fmt nlohmann_json::nlohmann_json Boost::headers
                                     PRIVATE pugixml::pugixml PkgConfig::hwloc ${CMAKE_DL_LIBS})
 
-# The data sheets that we ship are built in, as a C++ string, so that no program depends on finding them.
-set(sheets_file "${PROJECT_SOURCE_DIR}/platforms/data-sheets.json")
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${sheets_file}")
-file(READ "${sheets_file}" sheets)
-file(CONFIGURE OUTPUT generated/data_sheets.inc CONTENT "R\"sheets(@sheets@)sheets\"\n" @ONLY)
+# The figures that we ship are built in, as C++ strings, so that no program depends on finding them.
+function(nodetwin_build_in file include)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS "${PROJECT_SOURCE_DIR}/platforms/${file}")
+  file(READ "${PROJECT_SOURCE_DIR}/platforms/${file}" text)
+  file(CONFIGURE OUTPUT generated/${include} CONTENT "R\"text(@text@)text\"\n" @ONLY)
+endfunction()
+nodetwin_build_in(data-sheets.json data_sheets.inc)
+nodetwin_build_in(cublas-h200.txt cublas_h200.inc)
 target_include_directories(nodetwin_core PRIVATE "${CMAKE_CURRENT_BINARY_DIR}/generated")
 
 add_library(nodetwin_program STATIC program/child.cpp program/command.cpp program/file_plan.cpp)

@@ -6,23 +6,29 @@
 
 namespace nodetwin {
 
-struct BlasTime {
-  double seconds = 0;
-  TimeRange range{};
-  double room = 1; ///< The part of the device that it takes.
+/// How near the measured calls come to one that is estimated.
+enum class BlasEvidence : std::uint8_t {
+  SimilarCalls,
+  OddShape, ///< No such sizes were measured, or they need a large correction that this GPU does not get.
+  None,
 };
 
-/// How long cuBLAS keeps a GPU busy with this work, from the GPU's achieved rates. It must have some.
+struct BlasTime {
+  double seconds = 0; ///< In a CUDA graph, where its kernels follow each other without gaps.
+  TimeRange range{};
+  double room = 1;     ///< The part of the device that it takes.
+  double launches = 1; ///< Its kernels and memsets. It is a mean over similar calls.
+  BlasEvidence evidence = BlasEvidence::None;
+};
+
+/// How long cuBLAS keeps a GPU busy with this work: what the GPU's achieved rates allow, corrected by real calls like
+/// it. The GPU must have some rates.
 BlasTime estimate_blas(const BlasWork& work, const Gpu& gpu);
 
-/// Whether the estimate's constants were fitted to real calls of this kind. Otherwise they are carried over from
-/// others.
-bool is_fitted_kind(const BlasWork& work);
+/// Whether the GPU has the architecture on which cuBLAS was measured, and so runs the same kernels.
+bool runs_measured_kernels(const Gpu& gpu);
 
-/// Whether real calls with such sides were measured. One that is not is of no fitted kind.
-bool is_measured_shape(const BlasWork& work);
-
-/// The host's time in the call, beyond that of a plain launch.
+/// The host's time in the call before its first kernel, beyond that of a plain launch.
 double library_call_s(const BlasWork& work);
 
 } // namespace nodetwin

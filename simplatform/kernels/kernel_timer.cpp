@@ -1,7 +1,6 @@
 #include "simplatform/kernels/kernel_timer.hpp"
 
 #include "simplatform/base/text.hpp"
-#include "simplatform/kernels/blas_estimate.hpp"
 #include "simplatform/kernels/carry.hpp"
 #include "simplatform/kernels/estimate.hpp"
 
@@ -83,7 +82,8 @@ KernelTime KernelTimer::blas_time(const BlasWork& work, const Host& host) const 
   const auto [known, is_new] = blas_times_.try_emplace({&host, work});
   if (is_new) {
     const BlasTime estimate = estimate_blas(work, host.gpu);
-    known->second = {Grounds::Estimated, estimate.seconds, estimate.range, estimate.room, true};
+    known->second = {Grounds::Estimated, estimate.seconds, estimate.range, estimate.room, true, {},
+                     estimate.launches,  estimate.evidence};
   }
   return known->second;
 }

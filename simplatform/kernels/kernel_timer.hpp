@@ -1,6 +1,6 @@
 #pragma once
 
-#include "simplatform/kernels/blas_work.hpp"
+#include "simplatform/kernels/blas_estimate.hpp"
 #include "simplatform/kernels/kernel.hpp"
 #include "simplatform/model/kernels.hpp"
 #include "simplatform/model/time_range.hpp"
@@ -46,6 +46,9 @@ struct KernelTime {
   double room = 1;             ///< The part of the device that it takes.
   bool knows_its_work = false; ///< As CarriedTime has it.
   Prediction model{};          ///< What a model gave, before any setting.
+  /// Of a call of cuBLAS, as BlasTime has them.
+  double launches = 1;
+  BlasEvidence evidence = BlasEvidence::None;
 
   void speed_up(double factor);
 };

@@ -19,7 +19,7 @@ Times = dict[Case, float]
 
 def read_output(text: str) -> Times:
     rows = [line.split() for line in text.splitlines() if line.strip() and not line.startswith("#")]
-    return {Case(*(int(word) if word.isdigit() else word for word in row[:-1])): float(row[-1]) for row in rows}
+    return {Case(*(int(word) if word.isdigit() else word for word in row[:-2])): float(row[-2]) for row in rows}
 
 
 def calibrated(platform: str) -> Times:

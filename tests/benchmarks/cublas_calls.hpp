@@ -4,6 +4,7 @@
 #include <cublas_v2.h>
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <map>
 #include <string>
@@ -51,7 +52,10 @@ struct Case {
   int copies = 0;
 
   cublasOperation_t operation(std::size_t letter) const { return layout.at(letter) == 'T' ? CUBLAS_OP_T : CUBLAS_OP_N; }
+  cublasSideMode_t side() const { return layout[0] == 'R' ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT; }
   bool is_product() const { return routine == "gemm" || routine == "gemm-add" || routine == "lt"; }
+  bool multiplies_matrices() const { return std::min({m, n, k}) > 1; }
+  bool is_of_vectors() const { return n == 1 && std::min(m, k) == 1; }
 };
 
 /// Throws any status but success, of the runtime or of cuBLAS.
@@ -168,41 +172,41 @@ private:
   }
 #define NODETWIN_PICK(name) pick<Number>(cublasS##name, cublasD##name, cublasC##name, cublasZ##name)
 
-  /// A is M by K. A vector has M numbers, and the right-hand sides of trsm are M by N.
   template <class Number, class Real>
   cublasStatus_t routine(const Case& timed, void* first) {
     auto* a = static_cast<Number*>(first);
     auto* b = static_cast<Number*>(buffers_[1]);
     auto* c = static_cast<Number*>(buffers_[2]);
     const auto* one = static_cast<const Number*>(one_for(types.at(timed.type)));
-    if (timed.n == 1 && timed.k == 1)
+    if (timed.is_of_vectors())
       return level_1<Number, Real>(timed, one, a, b, c);
-    return timed.n == 1 ? level_2(timed, one, a, b, c) : level_3(timed, one, a, b, c);
+    return timed.multiplies_matrices() ? level_3(timed, one, a, b, c) : level_2(timed, one, a, b, c);
   }
 
   template <class Number, class Real>
   cublasStatus_t level_1(const Case& timed, const Number* one, Number* a, Number* b, Number* c) {
     const std::string& name = timed.routine;
     const int m = timed.m;
-    const Number minus_one{-1};
+    // Each starts with a Number of either kind.
+    alignas(Number) const Real minus_one[2]{-1, 0};
     const Real cosine = 0.6F;
-    const Number sine{0.8F};
+    alignas(Number) const Real sine[2]{0.8F, 0};
     if (name == "axpy")
       return NODETWIN_PICK(axpy)(blas_, m, one, a, 1, b, 1);
     if (name == "scal")
-      return NODETWIN_PICK(scal)(blas_, m, &minus_one, a, 1);
+      return NODETWIN_PICK(scal)(blas_, m, reinterpret_cast<const Number*>(minus_one), a, 1);
     if (name == "copy")
       return NODETWIN_PICK(copy)(blas_, m, a, 1, c, 1);
     if (name == "swap")
       return NODETWIN_PICK(swap)(blas_, m, a, 1, c, 1);
     if (name == "rot")
-      return NODETWIN_PICK(rot)(blas_, m, a, 1, c, 1, &cosine, &sine);
+      return NODETWIN_PICK(rot)(blas_, m, a, 1, c, 1, &cosine, reinterpret_cast<const Number*>(sine));
 
     // A graph cannot wait for a result, so there it stays on the device.
     const bool stays = timed.way == "graph";
     Number on_host{};
     check(cublasSetPointerMode(blas_, stays ? CUBLAS_POINTER_MODE_DEVICE : CUBLAS_POINTER_MODE_HOST));
-    const cublasStatus_t status = reduction<Number, Real>(name, m, a, b, stays ? c : &on_host);
+    const cublasStatus_t status = reduction<Number, Real>(name, timed.k, a, b, stays ? c : &on_host);
     check(cublasSetPointerMode(blas_, CUBLAS_POINTER_MODE_HOST));
     return status;
   }
@@ -224,18 +228,22 @@ private:
     return CUBLAS_STATUS_NOT_SUPPORTED;
   }
 
+  /// Also geam and dgmm, which go through matrices number by number.
   template <class Number>
   cublasStatus_t level_2(const Case& timed, const Number* one, Number* a, Number* b, Number* c) {
     const std::string& name = timed.routine;
     const int m = timed.m;
+    const int n = timed.n;
     const int k = timed.k;
     const Number zero{};
     const cublasOperation_t op = timed.operation(0);
+    const int rows = op == CUBLAS_OP_N ? m : k;
+    const int columns = op == CUBLAS_OP_N ? k : m;
     if (name == "gemv" && timed.batch > 1)
-      return NODETWIN_PICK(gemvStridedBatched)(blas_, op, m, k, one, a, m, 1LL * m * k, b, 1, op == CUBLAS_OP_N ? k : m,
-                                               &zero, c, 1, op == CUBLAS_OP_N ? m : k, timed.batch);
+      return NODETWIN_PICK(gemvStridedBatched)(blas_, op, rows, columns, one, a, rows, 1LL * m * k, b, 1, k, &zero, c,
+                                               1, m, timed.batch);
     if (name == "gemv")
-      return NODETWIN_PICK(gemv)(blas_, op, m, k, one, a, m, b, 1, &zero, c, 1);
+      return NODETWIN_PICK(gemv)(blas_, op, rows, columns, one, a, rows, b, 1, &zero, c, 1);
     if (name == "symv")
       return NODETWIN_PICK(symv)(blas_, lower, m, one, a, m, b, 1, &zero, c, 1);
     if (name == "trmv")
@@ -243,7 +251,13 @@ private:
     if (name == "trsv")
       return NODETWIN_PICK(trsv)(blas_, lower, op, own_diagonal, m, a, m, b, 1);
     if (name == "ger")
-      return pick<Number>(cublasSger, cublasDger, cublasCgeru, cublasZgeru)(blas_, m, k, one, b, 1, c, 1, a, m);
+      return pick<Number>(cublasSger, cublasDger, cublasCgeru, cublasZgeru)(blas_, m, n, one, b, 1, c, 1, a, m);
+    if (name == "geam")
+      return NODETWIN_PICK(geam)(blas_, op, CUBLAS_OP_N, m, n, one, a, op == CUBLAS_OP_N ? m : n, &zero, b, m, c, m);
+    if (name == "geam-add")
+      return NODETWIN_PICK(geam)(blas_, op, CUBLAS_OP_N, m, n, one, a, op == CUBLAS_OP_N ? m : n, one, b, m, c, m);
+    if (name == "dgmm")
+      return NODETWIN_PICK(dgmm)(blas_, timed.side(), m, n, a, m, b, 1, c, m);
     if (name == "syr")
       return NODETWIN_PICK(syr)(blas_, lower, m, one, b, 1, a, m);
     if (name == "syr2")
@@ -260,14 +274,8 @@ private:
     const Number zero{};
     const cublasOperation_t op = timed.operation(0);
     const int rows = op == CUBLAS_OP_N ? m : k;
-    const cublasSideMode_t side = timed.layout[0] == 'R' ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT;
+    const cublasSideMode_t side = timed.side();
     auto* const* tables = static_cast<Number* const*>(workspace_);
-    if (name == "geam")
-      return NODETWIN_PICK(geam)(blas_, op, CUBLAS_OP_N, m, n, one, a, op == CUBLAS_OP_N ? m : n, &zero, b, m, c, m);
-    if (name == "geam-add")
-      return NODETWIN_PICK(geam)(blas_, op, CUBLAS_OP_N, m, n, one, a, op == CUBLAS_OP_N ? m : n, one, b, m, c, m);
-    if (name == "dgmm")
-      return NODETWIN_PICK(dgmm)(blas_, side, m, n, a, m, b, 1, c, m);
     if (name == "syrk")
       return NODETWIN_PICK(syrk)(blas_, lower, op, m, k, one, a, rows, one, c, m);
     if (name == "syrkx")

@@ -1,13 +1,13 @@
-/// Times calls of cuBLAS with CUDA's events, on a real GPU or under `nodetwin run`. It prints each case and its time
-/// in microseconds. blas.py compares two such outputs.
+/// Times calls of cuBLAS with CUDA's events, on a real GPU or under `nodetwin run`. It prints each case, its time
+/// in microseconds, and for a graph the nodes of one call. blas.py compares two such outputs.
 ///
 ///     nvcc -O2 -cudart shared cublas_times.cpp -lcublas -lcublasLt -o cublas-times
-///     python3 blas.py | ./cublas-times
+///     python3 blas_cases.py judge | ./cublas-times
 ///
 /// A case is a line: SET ROUTINE TYPE LAYOUT M N K BATCH WAY COPIES.
 /// - ROUTINE has no letter for its type. `lt` is cuBLASLt's product, and `-add` after gemm or geam makes beta 1.
 /// - LAYOUT is two letters: N or T for each input, or the side (L or R) and N or T where the routine has a side.
-/// - N is 1 in level 2, and so is K in level 1.
+/// - The result is M by N, and K is the length of a sum or the order of a triangle.
 /// - WAY is `queued` for calls back to back, `graph` for the same in a CUDA graph, or `alone` for one at a time.
 /// - The calls take COPIES first operands in turn.
 
@@ -46,14 +46,18 @@ public:
     prepare(timed);
     queued_us(timed, timed.copies);
     const double guess_us = queued_us(timed, timed.copies);
-    const int most_calls = timed.way == "graph" ? 10 : 100;
-    const int calls = timed.copies * std::clamp(static_cast<int>(round_us / guess_us), 2, most_calls);
+    const auto fitting = static_cast<int>(round_us / guess_us);
+    const int calls =
+        timed.copies * (timed.way == "graph" ? std::clamp(fitting / 4, 1, 10) : std::clamp(fitting, 2, 100));
     std::vector<double> rounds(timed.way == "alone" ? 11 : 3);
     for (double& round : rounds)
       round = timed.way == "graph" ? graph_us(timed, calls) : queued_us(timed, timed.way == "alone" ? 1 : calls);
     std::sort(rounds.begin(), rounds.end());
     return rounds[rounds.size() / 2];
   }
+
+  /// Of one call in the last case, or 0 if that made no graph.
+  std::size_t graph_nodes() const { return graph_nodes_; }
 
 private:
   static constexpr std::size_t buffer_bytes = Calls::buffer_bytes;
@@ -74,10 +78,14 @@ private:
 
   void prepare(const Case& timed) {
     const Type& type = types.at(timed.type);
-    if (timed.type != filled_type_ || has_written_inputs_)
+    if (timed.type != filled_type_ || (has_written_inputs_ && timed.multiplies_matrices())) {
       fill(type);
+      has_written_inputs_ = false;
+    }
     filled_type_ = timed.type;
-    has_written_inputs_ = timed.routine != "gemm" && timed.routine != "lt";
+    has_written_inputs_ =
+        has_written_inputs_ || timed.routine == "trsm" || !(timed.is_product() || timed.multiplies_matrices());
+    graph_nodes_ = 0;
     const double m = timed.m;
     const double n = timed.n;
     const double k = timed.k;
@@ -112,6 +120,8 @@ private:
     for (int made = 0; made < calls; ++made)
       calls_.make(timed, made % timed.copies);
     check(cudaStreamEndCapture(stream_, &graph));
+    check(cudaGraphGetNodes(graph, nullptr, &graph_nodes_));
+    graph_nodes_ /= static_cast<std::size_t>(calls);
     check(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     check(cudaGraphLaunch(executable, stream_));
     check(cudaEventRecord(start_, stream_));
@@ -129,6 +139,7 @@ private:
   cudaEvent_t stop_ = nullptr;
   std::string filled_type_;
   bool has_written_inputs_ = false;
+  std::size_t graph_nodes_ = 0;
 };
 
 void time_line(Timer& timer, const std::string& line) {
@@ -141,7 +152,8 @@ void time_line(Timer& timer, const std::string& line) {
     std::exit(2);
   }
   try {
-    std::printf("%s %.3f\n", line.c_str(), timer.microseconds(timed));
+    const double microseconds = timer.microseconds(timed);
+    std::printf("%s %.2f %zu\n", line.c_str(), microseconds, timer.graph_nodes());
   } catch (const int status) {
     std::printf("# failed with status %d: %s\n", status, line.c_str());
   }

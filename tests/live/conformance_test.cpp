@@ -70,9 +70,15 @@ BOOST_AUTO_TEST_CASE(the_stand_in_answers_as_real_gpus_do_or_else_as_cuda_is_doc
   const Observations ours = observations_in(outcome.out);
   BOOST_TEST(ours.size() > 400U);
   std::vector<Observations> real_runs;
-  for (const fs::directory_entry& file : fs::directory_iterator(source_dir() / "tests/live/conformance/real"))
-    if (file.path().extension() == ".tsv")
-      real_runs.push_back(observations_in(read_text(file.path()).content));
+  const fs::path folder =
+      source_dir() / "tests/live/conformance/real" / ("cuda-" + std::to_string(NODETWIN_CUDA_RELEASE));
+  for (const fs::directory_entry& file : fs::directory_iterator(folder)) {
+    real_runs.push_back(observations_in(read_text(file.path()).content));
+#ifndef NODETWIN_HAS_CUBLAS
+    std::erase_if(real_runs.back(), [](const auto& observation) { return observation.first.starts_with("cublas"); });
+#endif
+  }
+  BOOST_TEST(!real_runs.empty());
   for (const std::string& difference : differences(ours, real_runs))
     BOOST_ERROR(difference);
 }

@@ -132,8 +132,8 @@ void matrices() {
   MOVES(gemvBatched, 3 * cells, plain, m, n, some, a, m, b, 1, some, c, 1, 3);
   MOVES(gemvStridedBatched, 3 * cells, plain, m, n, some, a, m, 1, b, 1, 1, some, c, 1, 1, 3);
   MIXED_GEMV(HSH), MIXED_GEMV(HSS), MIXED_GEMV(TST), MIXED_GEMV(TSS);
-  MOVES(symv, square, lower, n, some, a, n, b, 1, some, c, 1);
-  COMPLEX_MOVES(hemv, square, lower, n, some, a, n, b, 1, some, c, 1);
+  MOVES(symv, square / 2, lower, n, some, a, n, b, 1, some, c, 1);
+  COMPLEX_MOVES(hemv, square / 2, lower, n, some, a, n, b, 1, some, c, 1);
   MOVES(trmv, square / 2, lower, plain, unit, n, a, n, b, 1);
   MOVES(trsv, square / 2, lower, plain, unit, n, a, n, b, 1);
   REAL_MOVES(ger, 2 * cells, m, n, some, b, 1, c, 1, a, m);
@@ -359,7 +359,7 @@ void doubtful_products() {
   cublasGemmEx(handle, plain, plain, n, n, n, some, a, CUDA_R_32F, n, b, CUDA_R_32F, n, zero, c, CUDA_R_32F, n,
                CUBLAS_COMPUTE_32F_FAST_16F, any_algorithm);
   cublasHgemm(handle, plain, plain, n, n, n, some, a, n, b, n, zero, c, n);
-  cublasSgemmStridedBatched(handle, plain, plain, 4, 4, 4, some, a, 4, 16, b, 4, 16, zero, c, 4, 16, 1'000'000);
+  cublasSgemm(handle, plain, plain, 8, 8, 1 << 24, some, a, 8, b, 1 << 24, zero, c, 8);
 }
 
 } // namespace

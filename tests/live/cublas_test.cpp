@@ -9,11 +9,11 @@ BOOST_AUTO_TEST_SUITE(cublas_test)
 
 #ifdef NODETWIN_HAS_CUBLAS
 
-/// The GPU that cublas_cases.cpp expects. It is so slow that a call's bytes or its operations decide its time.
+/// The GPU that cublas_cases.cpp expects. It is so slow that a call's bytes or its operations decide its time. It has
+/// no compute capability, so no real call corrects its model.
 Platform platform_with_round_rates() {
   Platform platform = round_platform(1, 1);
   Gpu& gpu = platform.hosts.back().gpu;
-  gpu.capability = Capability{9, 0};
   gpu.achieved_memory = {1e9, Origin::Measured};
   using enum NumberType;
   for (const auto& [type, rate] :
@@ -86,8 +86,8 @@ BOOST_FIXTURE_TEST_CASE(an_operand_outside_the_gpus_own_memory_gets_a_warning, B
 
 BOOST_FIXTURE_TEST_CASE(an_assumed_rate_or_an_unmeasured_shape_gets_a_warning, Blas) {
   const std::string summary = start("doubtful", "rtx-4090").err;
-  for (const char* warning : {"(cublasGemmEx) are estimated at an assumed rate", "sums in fp16", "FAST_16F",
-                              "(cublasSgemmStridedBatched) have a shape"})
+  for (const char* warning :
+       {"(cublasGemmEx) are estimated at an assumed rate", "sums in fp16", "FAST_16F", "(cublasSgemm) have a shape"})
     BOOST_TEST(contains(summary, warning), summary);
   const Outcome given = start("doubtful", "h100 --kernel 'cublas*=1ms'");
   BOOST_TEST((given.code == 0 && !contains(given.err, "some calls") && !contains(given.err, "sums in fp16")),
@@ -109,7 +109,7 @@ BOOST_FIXTURE_TEST_CASE(the_estimate_has_a_range_and_its_grounds_and_the_user_ca
   BOOST_TEST(result["makespan_range_s"][0].get<double>() < 0.95 * estimate_s);
   BOOST_TEST(result["makespan_range_s"][1].get<double>() > 1.05 * estimate_s);
   BOOST_TEST(contains(start("dgemm").err, "estimated from their sizes"));
-  BOOST_TEST(contains(start("cache").err, "kinds of call (cublasSasum)"));
+  BOOST_TEST(contains(start("streaming").err, "kinds of call (cublasAsumEx,"));
   BOOST_CHECK_CLOSE(seconds_with("m.xml --set cublasDgemm.speed=2x"), estimate_s / 2, 1);
   BOOST_CHECK_CLOSE(seconds_with("m.xml --set products.speed=4x"), estimate_s / 4, 1);
   BOOST_CHECK_CLOSE(seconds_with("m.xml --kernel 'cublas*=1s'"), 1, 0.1);

@@ -185,7 +185,7 @@ void in_processes() {
 void in_graphs() {
   const Ranks ranks = make_ranks(8);
   for (const Rank& rank : ranks)
-    cudaStreamBeginCapture(rank.stream, cudaStreamCaptureModeThreadLocal);
+    cudaStreamBeginCapture(rank.stream, cudaStreamCaptureModeRelaxed);
   queue_rounds(ranks);
   std::vector<cudaGraphExec_t> graphs(ranks.size());
   for (const Rank& rank : ranks) {

@@ -178,6 +178,18 @@ void rows() {
     time_rows("within_", other, device, width, pitch);
     time_rows("packed_", device, host, width, width);
   }
+  std::vector<char> pageable(count * pitch);
+  time_rows("pageable_", device, pageable.data(), 64, pitch);
+  time_rows("packed_pageable_", device, pageable.data(), 64, 64);
+}
+
+void staged_upload() {
+  char* device = on_device(megabyte);
+  const std::vector<char> first(megabyte);
+  const std::vector<char> second(megabyte);
+  tell_ms("alone", [&] { cudaMemcpyAsync(device, first.data(), megabyte, cudaMemcpyDefault); });
+  spin();
+  tell("behind_a_kernel", host_ms([&] { cudaMemcpyAsync(device, second.data(), megabyte, cudaMemcpyDefault); }));
 }
 
 void properties() {
@@ -235,6 +247,6 @@ int main(int /*argc*/, char** argv) {
       {"peer-copies", peer_copies}, {"peer-access", peer_access},     {"graphs", graphs_on_two_gpus},
       {"prefetches", prefetches},   {"pinned-memset", pinned_memset}, {"rows", rows},
       {"properties", properties},   {"identity", identity},           {"many-streams", many_streams},
-      {"error-texts", error_texts}, {"limited-pool", limited_pool}};
+      {"error-texts", error_texts}, {"limited-pool", limited_pool},   {"staged-upload", staged_upload}};
   cases.at(argv[1])();
 }

@@ -73,7 +73,7 @@ BOOST_FIXTURE_TEST_CASE(a_memset_of_pinned_memory_crosses_the_bus, Rules) {
   BOOST_TEST(told.at("not_held") < 0.01);
 }
 
-BOOST_FIXTURE_TEST_CASE(a_narrow_row_costs_a_packet_and_that_is_called_a_guess, Rules) {
+BOOST_FIXTURE_TEST_CASE(a_narrow_row_costs_a_packet_and_gets_a_warning, Rules) {
   const auto told = figures("rule-cases rows");
   for (const char* copy : {"up_4", "down_64", "up_256"})
     BOOST_CHECK_CLOSE(told.at(copy), 2.56 + 0.01, 1);
@@ -81,6 +81,14 @@ BOOST_FIXTURE_TEST_CASE(a_narrow_row_costs_a_packet_and_that_is_called_a_guess, 
   BOOST_CHECK_CLOSE(told.at("packed_64"), 0.64 + 0.01, 1);
   BOOST_CHECK_CLOSE(told.at("within_4"), told.at("within_64"), 0.01);
   BOOST_TEST(contains(summary, "narrow rows"));
+  // 10,000 rows of 70 ns each, where the pageable buffer has gaps.
+  BOOST_CHECK_CLOSE(told.at("pageable_64") - told.at("packed_pageable_64"), 0.7, 1);
+}
+
+BOOST_FIXTURE_TEST_CASE(a_small_pageable_upload_takes_the_hosts_time_but_does_not_wait_for_its_stream, Rules) {
+  const auto told = figures("rule-cases staged-upload");
+  BOOST_TEST(told.at("alone") >= 1);
+  BOOST_CHECK_CLOSE(told.at("behind_a_kernel"), told.at("alone"), 2);
 }
 
 /// The figures are those of the programming guide's tables.

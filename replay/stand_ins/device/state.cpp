@@ -37,6 +37,10 @@ std::uint32_t row_bytes(const Region& dst, const Region& src, const Extent& exte
   return is_contiguous || extent.width > UINT32_MAX ? 0 : static_cast<std::uint32_t>(extent.width);
 }
 
+std::uint64_t count_of(dim3 shape) {
+  return std::uint64_t{shape.x} * shape.y * shape.z;
+}
+
 bool may_reach(const State& state, int device, const Allocation& memory) {
   const bool pool_admits_it = memory.pool != nullptr && memory.pool->peers.contains(device);
   return state.devices[device].peers.contains(memory.device) || pool_admits_it;
@@ -224,15 +228,17 @@ void Api::synchronize_device() {
   call({.verb = Verb::DeviceSync, .device = static_cast<std::int16_t>(current_device())});
 }
 
-Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments,
-                      cudaError_t misshapen) {
+bool fits_a_device(dim3 grid, dim3 block) {
   constexpr std::uint64_t most_threads = 1024;
+  constexpr unsigned most_layers_of_threads = 64;
   constexpr unsigned most_rows = 65535;
+  const bool grid_fits = count_of(grid) > 0 && grid.x <= INT32_MAX && grid.y <= most_rows && grid.z <= most_rows;
+  return grid_fits && count_of(block) > 0 && count_of(block) <= most_threads && block.z <= most_layers_of_threads;
+}
+
+Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments) {
   KernelEntry& kernel = this->kernel(function);
-  const std::uint64_t blocks = std::uint64_t{grid.x} * grid.y * grid.z;
-  const std::uint64_t threads = std::uint64_t{block.x} * block.y * block.z;
-  const bool grid_fits = blocks > 0 && grid.x <= INT32_MAX && grid.y <= most_rows && grid.z <= most_rows;
-  require(grid_fits && threads > 0 && threads <= most_threads && block.z <= 64, misshapen);
+  require(fits_a_device(grid, block));
   require(shared_bytes <= static_cast<std::size_t>(kernel.dynamic_shared_limit(current_device())));
   LaunchPointers pointers = pointers_of(kernel, arguments);
   if (!kernel.id) {
@@ -241,9 +247,9 @@ Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t s
   }
   return {.request = {.verb = Verb::Launch,
                       .id = *kernel.id,
-                      .threads = static_cast<std::uint32_t>(threads),
+                      .threads = static_cast<std::uint32_t>(count_of(block)),
                       .shared_bytes = static_cast<std::uint32_t>(shared_bytes),
-                      .count = blocks},
+                      .count = count_of(grid)},
           .pointers = std::move(pointers)};
 }
 
@@ -261,10 +267,13 @@ Operation Api::copy(const Region& dst, const Region& src, const Extent& extent, 
   require(source != nullptr ? source->holds(src.start, extent.reach(src)) : src.start != nullptr && !from_device);
   require(target != nullptr ? target->holds(dst.start, extent.reach(dst)) : dst.start != nullptr && !to_device);
 
+  // The driver packs a pageable buffer, so only the gaps in that count.
+  const Region& one_end = source == nullptr ? src : dst;
+  const Region& other_end = target == nullptr ? dst : src;
   Request request{.verb = Verb::Copy,
                   .device = device_of(source),
                   .peer = device_of(target),
-                  .threads = row_bytes(dst, src, extent),
+                  .threads = row_bytes(one_end, other_end, extent),
                   .count = extent.bytes()};
   const auto is_warm = [&] {
     return state.recent_buffers.touch(source == nullptr ? src.start : dst.start, extent.bytes());

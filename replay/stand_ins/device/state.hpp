@@ -196,9 +196,7 @@ public:
   int note_priority(int priority);
   KernelEntry& kernel(const void* function);
 
-  /// `misshapen` is the error for a grid or a block that no device takes.
-  Operation launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments = nullptr,
-                   cudaError_t misshapen = cudaErrorInvalidValue);
+  Operation launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments = nullptr);
   Operation copy(const Region& dst, const Region& src, const Extent& extent, cudaMemcpyKind kind);
   Operation fill(const Region& dst, int value, std::size_t value_bytes, const Extent& extent);
 
@@ -271,6 +269,7 @@ static inline cudaStream_t named(cudaStream_t stream = nullptr) {
 Operation copy_3d(Api& call, const cudaMemcpy3DParms& copy);
 Operation child_graph(const CUgraph_st& graph);
 Operation host_function(Link::Action function);
+bool fits_a_device(dim3 grid, dim3 block);
 /// Whether CUDA_LAUNCH_BLOCKING makes each launch wait for its kernel.
 bool launches_block();
 

@@ -2,7 +2,6 @@
 
 #include "simplatform/base/text.hpp"
 #include "simplatform/base/units.hpp"
-#include "simplatform/kernels/blas_estimate.hpp"
 
 #include <fmt/core.h>
 
@@ -29,7 +28,7 @@ KernelFamily family_of_pattern(BlasPattern pattern) {
 /// A GPU without TF32 really does use fp32.
 bool has_assumed_rate(const BlasWork& work, const Gpu& gpu) {
   const bool lacks_the_type = work.type != NumberType::Tf32 && gpu.nearest_type(work.type) != work.type;
-  return work.pattern == BlasPattern::Product && (work.is_int8 || lacks_the_type);
+  return work.pattern() == BlasPattern::Product && (work.is_int8 ? !runs_measured_kernels(gpu) : lacks_the_type);
 }
 
 } // namespace
@@ -40,7 +39,7 @@ Kernel BlasKernels::describe(std::string_view text) {
   BlasWork& work = works_.emplace_back();
   std::memcpy(static_cast<void*>(&work), text.data(), sizeof work);
   return {.name = text.substr(sizeof work),
-          .family = family_of_pattern(work.pattern),
+          .family = family_of_pattern(work.pattern()),
           .type = work.type,
           .flops = work.flops(),
           .bytes = work.bytes,
@@ -60,19 +59,20 @@ void BlasKernels::add(const Kernel& kernel, const KernelTime& time, const Gpu& g
     name_in(assumed_rate_names_);
   // A shorter kernel is mostly its start and its end, whatever its shape.
   constexpr double short_kernel_s = 20e-6;
-  if (time.seconds > short_kernel_s && !is_measured_shape(*kernel.blas))
+  if (time.seconds > short_kernel_s && time.evidence == BlasEvidence::OddShape)
     name_in(odd_shape_names_);
-  if (is_fitted_kind(*kernel.blas))
+  if (time.evidence != BlasEvidence::None)
     return;
-  unfitted_s_ += time.seconds;
-  name_in(unfitted_names_);
+  unmeasured_s_ += time.seconds;
+  name_in(unmeasured_names_);
 }
 
 void BlasKernels::summarise(Summary& summary) const {
   if (estimated_calls_ == 0)
     return;
   summary.notes.push_back(
-      fmt::format("cuBLAS's kernels ({}) are estimated from their sizes and the GPU's achieved rates, without the time "
+      fmt::format("cuBLAS's kernels ({}) are estimated from their sizes, the GPU's achieved rates and real calls on an "
+                  "H200, without the time "
                   "that a first call takes to load them; --kernel 'cublasNAME=TIME' gives one your own time.",
                   estimated_calls_));
   constexpr std::size_t most_names = 6;
@@ -84,12 +84,12 @@ void BlasKernels::summarise(Summary& summary) const {
   };
   warn_of(assumed_rate_names_,
           "are estimated at an assumed rate, since the platform has none for their type of number");
-  warn_of(odd_shape_names_, "have a shape that was never measured: a side below the smallest tile, or very long sums");
-  if (!unfitted_names_.empty())
-    summary.notes.push_back(fmt::format(
-        "{} of cuBLAS's time is in kinds of call ({}) that the estimate was not fitted to, which widens the range.",
-        format_percent(unfitted_s_, estimated_s_),
-        list_some({unfitted_names_.begin(), unfitted_names_.end()}, most_names)));
+  warn_of(odd_shape_names_, "have a shape unlike any that was measured on this kind of GPU");
+  if (!unmeasured_names_.empty())
+    summary.notes.push_back(
+        fmt::format("{} of cuBLAS's time is in kinds of call ({}) that were never measured, which widens the range.",
+                    format_percent(unmeasured_s_, estimated_s_),
+                    list_some({unmeasured_names_.begin(), unmeasured_names_.end()}, most_names)));
 }
 
 } // namespace nodetwin

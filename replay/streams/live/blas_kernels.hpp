@@ -26,8 +26,8 @@ private:
   std::deque<BlasWork> works_;
   std::size_t estimated_calls_ = 0;
   double estimated_s_ = 0;
-  double unfitted_s_ = 0;
-  Names unfitted_names_;
+  double unmeasured_s_ = 0;
+  Names unmeasured_names_;
   Names assumed_rate_names_;
   Names odd_shape_names_;
 };

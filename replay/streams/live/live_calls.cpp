@@ -146,6 +146,7 @@ void LiveCalls::add_kernel(const Request& request) {
   shapes_.push_back(grid);
   tally_.add(launch, *time, host);
   blas_.add(launch, *time, host.gpu);
+  further_launches_ = time->launches - 1;
   extrapolated_ += time->model.extrapolated ? 1 : 0;
   works_.push_back({.stream = stream_of(request),
                     .names = {kernel.label},
@@ -228,6 +229,16 @@ void LiveCalls::load_module(Call& call) {
   call.wake_s = works_.back().gap_s = load_s;
 }
 
+/// A call of cuBLAS may launch several kernels. The first runs while the host launches the others.
+void LiveCalls::add_library_costs(const Request& launch, const CallCosts& costs, Call& call) {
+  Work& work = works_.back();
+  constexpr double part_of_a_plain_launch = 0.75; // Many of them are memsets.
+  work.lead_s = further_launches_ * part_of_a_plain_launch * costs.launch_call_s;
+  const double gaps_s = further_launches_ * std::max(0.0, costs.kernel_gap_s - costs.graph_gap_s);
+  work.seconds = std::max(work.seconds.value_or(0) + gaps_s, work.lead_s);
+  call.cost_s += objects_of(launch).kernels.at(launch.id).library_s + work.lead_s;
+}
+
 Call LiveCalls::call_for(std::span<const Request> requests) {
   works_.clear();
   shapes_.clear();
@@ -252,7 +263,7 @@ Call LiveCalls::call_for(std::span<const Request> requests) {
   if (last.verb == Verb::Copy)
     stage_upload(call);
   if (last.verb == Verb::Launch)
-    call.cost_s += objects_of(last).kernels.at(last.id).library_s;
+    add_library_costs(last, costs, call);
   if (last.verb == Verb::Launch && works_.back().loads_code && loaded_devices_.insert(device).second)
     load_module(call);
   collectives_.shape_call(last, call);

@@ -76,6 +76,7 @@ private:
   std::uint64_t padded_bytes(const live::Request& copy, std::uint64_t least_row_bytes);
   double narrow_rows_s(const live::Request& request, const Work& copy);
   double inner_copy_s(std::uint32_t device, std::uint64_t bytes);
+  void add_library_costs(const live::Request& launch, const CallCosts& costs, Call& call);
   void load_module(Call& call);
   void add_waits(const live::Request& request);
   void tag_call(const live::Request& request, Call& call);
@@ -108,6 +109,7 @@ private:
   std::vector<KernelGrid> shapes_;        ///< By work.
   std::deque<StepId> awaited_;            ///< What the works' `after` point to.
   std::array<std::uint32_t, 3> fenced_{}; ///< Likewise their `fenced_devices`.
+  double further_launches_ = 0;           ///< That the last work stands for.
   std::vector<StepId> waits_;
   std::vector<bool> speed_up_is_used_;
   std::set<std::pair<std::uint32_t, std::uint32_t>>

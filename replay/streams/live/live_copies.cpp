@@ -12,9 +12,11 @@ namespace nodetwin {
 
 namespace {
 
-/// No row of a 2D or 3D copy is taken to cost less than a line of memory, or than a full packet on a bus.
-constexpr std::uint64_t memory_line_bytes = 64;
+/// No row of a 2D or 3D copy costs less than this many bytes within a memory, or on a bus. A row of pageable memory
+/// with gaps also costs the host some time. All are from an H200.
+constexpr std::uint64_t memory_row_bytes = 448;
 constexpr std::uint64_t packet_bytes = 256;
+constexpr double pageable_row_s = 70e-9;
 
 } // namespace
 
@@ -40,6 +42,13 @@ std::uint64_t LiveCalls::padded_bytes(const live::Request& copy, std::uint64_t l
 }
 
 double LiveCalls::narrow_rows_s(const live::Request& request, const Work& copy) {
+  if (request.threads > 0 && is_pageable(copy.memory)) {
+    constexpr std::uint64_t negligible_rows = 256;
+    constexpr std::uint64_t wide_row_bytes = 4000;
+    const std::uint64_t rows = request.threads < wide_row_bytes ? request.count / request.threads : 0;
+    guessed_narrow_rows_ = guessed_narrow_rows_ || rows > negligible_rows;
+    return static_cast<double>(rows) * pageable_row_s;
+  }
   const std::uint64_t padding_bytes = padded_bytes(request, packet_bytes) - copy.bytes;
   if (padding_bytes == 0)
     return 0;
@@ -84,7 +93,7 @@ void LiveCalls::add_copy(const live::Request& request) {
     work.fenced_devices = fenced_;
   }
   if (work.src == work.dst) {
-    const std::uint64_t bytes = padded_bytes(request, memory_line_bytes);
+    const std::uint64_t bytes = padded_bytes(request, crosses_the_bus ? 0 : memory_row_bytes);
     work.seconds =
         crosses_the_bus ? static_cast<double>(bytes) / usual_memcpy_Bps : inner_copy_s(request.device, bytes);
   } else if ((request.flags & live::Staged) != 0) {
@@ -100,7 +109,7 @@ void LiveCalls::add_copy(const live::Request& request) {
 
 /// The driver copies a small pageable upload into a buffer of its own, and so need not wait for the stream.
 void LiveCalls::stage_upload(Call& call) const {
-  constexpr std::uint64_t most_staged_bytes = MiB;
+  constexpr std::uint64_t most_staged_bytes = 2 * MiB;
   const Work& copy = works_.back();
   const bool is_upload = is_pageable(copy.memory) && is_device(runtime_.paths().kind(copy.dst));
   if (!is_upload || call.is_synchronous || copy.bytes > most_staged_bytes || !runtime_.holds_thread(copy, call))
@@ -111,10 +120,8 @@ void LiveCalls::stage_upload(Call& call) const {
 
 void LiveCalls::warn_of_copies(Warnings& warnings) const {
   if (guessed_narrow_rows_)
-    warnings.push_back(
-        fmt::format("the program copies many narrow rows, whose cost is a guess: each is timed as {} bytes "
-                    "on a bus, and as {} within a memory",
-                    packet_bytes, memory_line_bytes));
+    warnings.emplace_back("the program copies many narrow rows. Their cost depends on their pitch, and may be several "
+                          "times more or less than is assumed here");
   if (guessed_inner_copies_)
     warnings.emplace_back(
         "the platform has no figure for copies within a GPU, so those and memsets are timed for a memory of 2 TB/s");

@@ -55,6 +55,7 @@ struct Work {
   /// From StreamRuntime::add_collective(); several for a batch of messages. They must outlive the work.
   std::span<const std::uint32_t> collectives{};
   std::optional<double> gap_s{};   ///< After what it waits for, in place of the device's usual gap.
+  double lead_s = 0;               ///< How long before its call's end it is launched.
   double unexplained_s = 0;        ///< A further wait before it starts, which a trace shows and no record explains.
   std::span<const StepId> after{}; ///< Besides its stream.
   bool is_watched = false;         ///< See StreamRuntime::watch().

@@ -231,7 +231,7 @@ void StreamRuntime::enqueue(const Work& work, const Call& call, std::uint32_t ca
   // The platform's time for a copy runs from the start of the call to the end of the wait for it.
   const bool is_on_the_engine = work.kind == StepKind::Copy && !work.seconds;
   const double flight_s = std::max(0.0, costs.launch_latency_s - costs.launch_call_s);
-  pending.earliest_s = is_on_the_engine ? engine_.now() : pending_[call_slot].earliest_s + flight_s;
+  pending.earliest_s = is_on_the_engine ? engine_.now() : pending_[call_slot].earliest_s - work.lead_s + flight_s;
   const double usual_gap_s = call.is_graph ? costs.graph_gap_s : costs.kernel_gap_s;
   pending.delay_s = work.gap_s.value_or(is_on_the_engine || work.kind == StepKind::Marker ? 0 : usual_gap_s);
 

@@ -77,7 +77,8 @@ cublasStatus_t gemm(Routine call, const GemmSizes& sizes, const void* alpha, con
   call.require(alpha != nullptr && beta != nullptr && c.address != nullptr);
   // Only cuBLASLt takes fp8 and fp4, and gives int8.
   const bool has_narrow_floats = bytes_in(a.type) <= 1 && a.type != CUDA_R_8I;
-  call.require(!has_narrow_floats && bytes_in(c.type) > 1, CUBLAS_STATUS_NOT_SUPPORTED);
+  call.require(!has_narrow_floats);
+  call.require(bytes_in(c.type) > 1, CUBLAS_STATUS_NOT_SUPPORTED);
   require_supported(call, product);
 
   const cudaDataType scalars = scalar_type(asked, c.type);

@@ -37,7 +37,7 @@ cublasStatus_t cublasCreate_v2(cublasHandle_t* handle) {
   if (handle == nullptr)
     return CUBLAS_STATUS_INVALID_VALUE;
   return on_runtime(CUBLAS_STATUS_NOT_INITIALIZED, [&](Api& call) {
-    call.facts(Api::current_device());
+    call.begin_immediate_call();
     *handle = new cublasContext;
   });
 }
@@ -94,11 +94,8 @@ cublasStatus_t cublasGetSmCountTarget(cublasHandle_t handle, int* count) {
   return tell_setting(handle, &cublasContext::multiprocessors, count);
 }
 
-cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* workspace, std::size_t /*bytes*/) {
-  constexpr std::uintptr_t alignment = 256;
-  Routine call(handle, __func__);
-  call.require(reinterpret_cast<std::uintptr_t>(workspace) % alignment == 0);
-  return call.status();
+cublasStatus_t cublasSetWorkspace_v2(cublasHandle_t handle, void* /*workspace*/, std::size_t /*bytes*/) {
+  return Routine(handle, __func__).status();
 }
 
 cublasStatus_t cublasGetVersion_v2(cublasHandle_t /*handle*/, int* version) {

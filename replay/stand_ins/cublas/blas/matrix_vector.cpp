@@ -17,7 +17,6 @@ cublasStatus_t gemv(Routine call, cublasOperation_t operation, Size m, Size n, c
   const bool transposes = call.transposes(operation);
   call.require_sizes({m, n, batch.count});
   call.require_rows(a, m);
-  call.require(x.step != 0 && y.step != 0);
   const Size results = transposes ? n : m;
   const Size terms = transposes ? m : n;
   if (results == 0 || terms == 0)
@@ -26,51 +25,60 @@ cublasStatus_t gemv(Routine call, cublasOperation_t operation, Size m, Size n, c
   call.require_scalar(beta);
   const auto copies = static_cast<double>(batch.count);
   call.writes(y);
-  return call.launch(sized_work(BlasPattern::MatrixVector, a.type, results, 1, terms, batch.count),
-                     {matrix_access(a, m, n, once, batch.shares_matrix ? 1 : copies),
-                      vector_access(x, terms, once, copies),
-                      vector_access(y, results, call.knows_as_zero(beta) ? once : read_and_written, copies)});
+  BlasWork work = sized_work("gemv", a.type, results, 1, terms, batch.count);
+  work.transposes_first = transposes;
+  return call.launch(work, {matrix_access(a, m, n, once, batch.shares_matrix ? 1 : copies),
+                            vector_access(x, terms, once, copies),
+                            vector_access(y, results, call.knows_as_zero(beta) ? once : read_and_written, copies)});
 }
 
-/// Each number of the triangle serves twice, and is taken to be read twice.
 cublasStatus_t symv(Routine call, cublasFillMode_t half, Size n, const Operand& alpha, const Operand& a,
                     const Operand& x, const Operand& beta, const Operand& y) {
   call.require_triangle(half);
-  return gemv(call, CUBLAS_OP_N, n, n, alpha, a, x, beta, y);
+  call.require_sizes({n});
+  call.require_rows(a, n);
+  call.require(x.step != 0 && y.step != 0);
+  if (n > 0) {
+    call.require_scalar(alpha);
+    call.require_scalar(beta);
+  }
+  call.writes(y);
+  return call.launch(sized_work("symv", a.type, n, 1, n),
+                     {matrix_access(a, n, n, once, triangle), vector_access(x, n),
+                      vector_access(y, n, n > 0 && call.knows_as_zero(beta) ? once : read_and_written)});
 }
 
 /// trmv and trsv.
-cublasStatus_t triangle_by_vector(Routine call, BlasPattern pattern, cublasFillMode_t half, cublasOperation_t operation,
-                                  cublasDiagType_t diagonal, Size n, const Operand& a, const Operand& x) {
+cublasStatus_t triangle_by_vector(Routine call, std::string_view routine, cublasFillMode_t half,
+                                  cublasOperation_t operation, cublasDiagType_t diagonal, Size n, const Operand& a,
+                                  const Operand& x) {
   call.require_triangle(half, diagonal);
-  call.transposes(operation);
+  BlasWork work = sized_work(routine, a.type, n, 1, n);
+  work.transposes_first = call.transposes(operation);
   call.require_sizes({n});
   call.require_rows(a, n);
   call.require(x.step != 0);
-  const Size terms = pattern == BlasPattern::VectorSolve ? n : (n + 1) / 2;
   call.writes(x);
-  return call.launch(sized_work(pattern, a.type, n, 1, terms),
-                     {matrix_access(a, n, n, once, triangle), vector_access(x, n, read_and_written)});
+  return call.launch(work, {matrix_access(a, n, n, once, triangle), vector_access(x, n, read_and_written)});
 }
 
 /// Adds an outer product to `part` of a matrix.
-cublasStatus_t ger(Routine call, Size m, Size n, const Operand& alpha, const Operand& x, const Operand& y,
-                   const Operand& a, double part = 1) {
+cublasStatus_t ger(Routine call, std::string_view routine, Size m, Size n, const Operand& alpha, const Operand& x,
+                   const Operand& y, const Operand& a, double part = 1) {
   call.require_sizes({m, n});
   call.require_rows(a, m);
   call.require(x.step != 0 && y.step != 0);
   if (m > 0 && n > 0)
     call.require_scalar(alpha);
-  BlasWork work = sized_work(BlasPattern::Map, a.type, m, n, 1);
-  work.n *= part;
   call.writes(a);
-  return call.launch(work, {matrix_access(a, m, n, read_and_written, part), vector_access(x, m), vector_access(y, n)});
+  return call.launch(sized_work(routine, a.type, m, n, 1),
+                     {matrix_access(a, m, n, read_and_written, part), vector_access(x, m), vector_access(y, n)});
 }
 
-cublasStatus_t syr(Routine call, cublasFillMode_t half, Size n, const Operand& alpha, const Operand& x,
-                   const Operand& y, const Operand& a) {
+cublasStatus_t syr(Routine call, std::string_view routine, cublasFillMode_t half, Size n, const Operand& alpha,
+                   const Operand& x, const Operand& y, const Operand& a) {
   call.require_triangle(half);
-  return ger(call, n, n, alpha, x, y, a, triangle);
+  return ger(call, routine, n, n, alpha, x, y, a, triangle);
 }
 
 /// A matrix whose scalar is 0 is not read, so that the call copies or transposes the other.
@@ -88,9 +96,14 @@ cublasStatus_t geam(Routine call, cublasOperation_t a_operation, cublasOperation
     call.require(matrix.address != c.address || (operation == CUBLAS_OP_N && matrix.step == c.step));
     return matrix_access(matrix, m, n);
   };
+  const Access first = input(alpha, a, a_operation);
+  const Access second = input(beta, b, b_operation);
+  BlasWork work = sized_work("geam", c.type, m, n, 1);
+  work.adds = first.bytes > 0 && second.bytes > 0;
+  work.transposes_first =
+      (first.bytes > 0 && a_operation != CUBLAS_OP_N) || (second.bytes > 0 && b_operation != CUBLAS_OP_N);
   call.writes(c);
-  return call.launch(sized_work(BlasPattern::Map, c.type, m, n, 1),
-                     {matrix_access(c, m, n), input(alpha, a, a_operation), input(beta, b, b_operation)});
+  return call.launch(work, {matrix_access(c, m, n), first, second});
 }
 
 cublasStatus_t dgmm(Routine call, cublasSideMode_t side, Size m, Size n, const Operand& a, const Operand& x,
@@ -99,8 +112,10 @@ cublasStatus_t dgmm(Routine call, cublasSideMode_t side, Size m, Size n, const O
   call.require_rows(a, m);
   call.require_rows(c, m);
   call.writes(c);
-  return call.launch(sized_work(BlasPattern::Map, c.type, m, n, 1),
-                     {matrix_access(a, m, n), vector_access(x, call.is_left(side) ? m : n), matrix_access(c, m, n)});
+  BlasWork work = sized_work("dgmm", c.type, m, n, 1);
+  work.is_on_the_right = !call.is_left(side);
+  return call.launch(work,
+                     {matrix_access(a, m, n), vector_access(x, work.is_on_the_right ? n : m), matrix_access(c, m, n)});
 }
 
 } // namespace
@@ -134,28 +149,27 @@ cublasStatus_t dgmm(Routine call, cublasSideMode_t side, Size m, Size n, const O
                       Int lda, const Number* x, Int incx, const Number* beta, Number* y, Int incy) {                   \
     return symv({handle, #name}, half, n, typed(alpha), typed(a, lda), typed(x, incx), typed(beta), typed(y, incy));   \
   }
-#define NODETWIN_TRIANGLE_BY_VECTOR(name, Int, Number, pattern)                                                        \
+#define NODETWIN_TRIANGLE_BY_VECTOR(name, Int, Number, routine)                                                        \
   cublasStatus_t name(cublasHandle_t handle, cublasFillMode_t half, cublasOperation_t operation,                       \
                       cublasDiagType_t diagonal, Int n, const Number* a, Int lda, Number* x, Int incx) {               \
-    return triangle_by_vector({handle, #name}, BlasPattern::pattern, half, operation, diagonal, n, typed(a, lda),      \
-                              typed(x, incx));                                                                         \
+    return triangle_by_vector({handle, #name}, routine, half, operation, diagonal, n, typed(a, lda), typed(x, incx));  \
   }
-#define NODETWIN_TRMV(name, Int, Number, Real) NODETWIN_TRIANGLE_BY_VECTOR(name, Int, Number, MatrixVector)
-#define NODETWIN_TRSV(name, Int, Number, Real) NODETWIN_TRIANGLE_BY_VECTOR(name, Int, Number, VectorSolve)
+#define NODETWIN_TRMV(name, Int, Number, Real) NODETWIN_TRIANGLE_BY_VECTOR(name, Int, Number, "trmv")
+#define NODETWIN_TRSV(name, Int, Number, Real) NODETWIN_TRIANGLE_BY_VECTOR(name, Int, Number, "trsv")
 #define NODETWIN_GER(name, Int, Number, Real)                                                                          \
   cublasStatus_t name(cublasHandle_t handle, Int m, Int n, const Number* alpha, const Number* x, Int incx,             \
                       const Number* y, Int incy, Number* a, Int lda) {                                                 \
-    return ger({handle, #name}, m, n, typed(alpha), typed(x, incx), typed(y, incy), typed(a, lda));                    \
+    return ger({handle, #name}, "ger", m, n, typed(alpha), typed(x, incx), typed(y, incy), typed(a, lda));             \
   }
 #define NODETWIN_SYR(name, Int, Number, Scalar)                                                                        \
   cublasStatus_t name(cublasHandle_t handle, cublasFillMode_t half, Int n, const Scalar* alpha, const Number* x,       \
                       Int incx, Number* a, Int lda) {                                                                  \
-    return syr({handle, #name}, half, n, typed(alpha), typed(x, incx), typed(x, incx), typed(a, lda));                 \
+    return syr({handle, #name}, "syr", half, n, typed(alpha), typed(x, incx), typed(x, incx), typed(a, lda));          \
   }
 #define NODETWIN_SYR2(name, Int, Number, Real)                                                                         \
   cublasStatus_t name(cublasHandle_t handle, cublasFillMode_t half, Int n, const Number* alpha, const Number* x,       \
                       Int incx, const Number* y, Int incy, Number* a, Int lda) {                                       \
-    return syr({handle, #name}, half, n, typed(alpha), typed(x, incx), typed(y, incy), typed(a, lda));                 \
+    return syr({handle, #name}, "syr2", half, n, typed(alpha), typed(x, incx), typed(y, incy), typed(a, lda));         \
   }
 #define NODETWIN_GEAM(name, Int, Number, Real)                                                                         \
   cublasStatus_t name(cublasHandle_t handle, cublasOperation_t a_operation, cublasOperation_t b_operation, Int m,      \

@@ -4,8 +4,8 @@
 
 namespace nodetwin::live::blas {
 
-BlasWork sized_work(BlasPattern pattern, cudaDataType type, Size m, Size n, Size k, Size batch) {
-  BlasWork work = work_on(pattern, type);
+BlasWork sized_work(std::string_view routine, cudaDataType type, Size m, Size n, Size k, Size batch) {
+  BlasWork work = work_on(routine, type);
   work.m = static_cast<double>(m);
   work.n = static_cast<double>(n);
   work.k = static_cast<double>(k);

@@ -61,7 +61,7 @@ private:
 };
 
 /// Work whose result is `m` by `n`, and whose sums have `k` terms.
-BlasWork sized_work(BlasPattern pattern, cudaDataType type, Size m, Size n, Size k, Size batch = 1);
+BlasWork sized_work(std::string_view routine, cudaDataType type, Size m, Size n, Size k, Size batch = 1);
 
 /// How often a call goes through an operand.
 inline constexpr double once = 1;

@@ -9,16 +9,20 @@ namespace nodetwin::live::blas {
 
 namespace {
 
-BlasWork in_math_mode(const Routine& call, BlasWork work) {
+/// `operation` and `side` are those of the matrix A.
+BlasWork in_math_mode(const Routine& call, BlasWork work, cublasOperation_t operation,
+                      cublasSideMode_t side = CUBLAS_SIDE_LEFT) {
+  work.transposes_first = operation != CUBLAS_OP_N;
+  work.is_on_the_right = side == CUBLAS_SIDE_RIGHT;
   if (work.type == NumberType::Fp32 && call.allows_tf32() && may_use_tf32())
     work.type = NumberType::Tf32;
   return work;
 }
 
-/// Adds `products` of two matrices to one half of C. Without `b`, both are A.
+/// Adds a product to one half of C, or two for syr2k. Without `b`, both factors are A.
 cublasStatus_t syrk(Routine call, cublasFillMode_t half, cublasOperation_t operation, Size n, Size k,
                     const Operand& alpha, const Operand& a, const std::optional<Operand>& b, const Operand& beta,
-                    const Operand& c, Size products = 1) {
+                    const Operand& c, std::string_view routine = "syrk") {
   call.require_triangle(half);
   const Size rows = call.transposes(operation) ? k : n;
   call.require_sizes({n, k});
@@ -30,7 +34,7 @@ cublasStatus_t syrk(Routine call, cublasFillMode_t half, cublasOperation_t opera
     call.require_scalar(beta);
   }
   call.writes(c);
-  return call.launch(in_math_mode(call, sized_work(BlasPattern::Triangle, c.type, n, n, products * k)),
+  return call.launch(in_math_mode(call, sized_work(routine, c.type, n, n, k), operation),
                      {matrix_access(a, n, k), b ? matrix_access(*b, n, k) : Access{},
                       matrix_access(c, n, n, call.knows_as_zero(beta) ? once : read_and_written, triangle)});
 }
@@ -55,7 +59,7 @@ cublasStatus_t symm(Routine call, cublasSideMode_t side, cublasFillMode_t half, 
   if (m > 0 && n > 0)
     call.require_scalar(beta);
   call.writes(c);
-  return call.launch(in_math_mode(call, sized_work(BlasPattern::Product, c.type, m, n, order)),
+  return call.launch(in_math_mode(call, sized_work("symm", c.type, m, n, order), CUBLAS_OP_N, side),
                      {matrix_access(a, order, order, once, triangle), matrix_access(b, m, n),
                       matrix_access(c, m, n, call.knows_as_zero(beta) ? once : read_and_written)});
 }
@@ -80,7 +84,7 @@ cublasStatus_t trmm(Routine call, const TriangleUse& use, Size m, Size n, const 
   const Size order = order_beside(call, use, m, n, alpha, a, b);
   call.require_rows(c, m);
   call.writes(c);
-  return call.launch(in_math_mode(call, sized_work(BlasPattern::Product, c.type, m, n, (order + 1) / 2)),
+  return call.launch(in_math_mode(call, sized_work("trmm", c.type, m, n, order), use.operation, use.side),
                      {matrix_access(a, order, order, once, triangle), matrix_access(b, m, n), matrix_access(c, m, n)});
 }
 
@@ -91,7 +95,7 @@ cublasStatus_t trsm(Routine call, const TriangleUse& use, Size m, Size n, const 
   const auto copies = static_cast<double>(count);
   call.writes(b);
   return call.launch(
-      in_math_mode(call, sized_work(BlasPattern::Solve, b.type, m, n, order, count)),
+      in_math_mode(call, sized_work("trsm", b.type, m, n, order, count), use.operation, use.side),
       {matrix_access(a, order, order, once, triangle * copies), matrix_access(b, m, n, read_and_written, copies)});
 }
 
@@ -104,15 +108,15 @@ cublasStatus_t trsm(Routine call, const TriangleUse& use, Size m, Size n, const 
     return syrk({handle, #name}, half, operation, n, k, typed(alpha), typed(a, lda), std::nullopt, typed(beta),        \
                 typed(c, ldc));                                                                                        \
   }
-#define NODETWIN_SYRK_OF_TWO(name, Int, Number, Scalar, products)                                                      \
+#define NODETWIN_SYRK_OF_TWO(name, Int, Number, Scalar, routine)                                                       \
   cublasStatus_t name(cublasHandle_t handle, cublasFillMode_t half, cublasOperation_t operation, Int n, Int k,         \
                       const Number* alpha, const Number* a, Int lda, const Number* b, Int ldb, const Scalar* beta,     \
                       Number* c, Int ldc) {                                                                            \
     return syrk({handle, #name}, half, operation, n, k, typed(alpha), typed(a, lda), typed(b, ldb), typed(beta),       \
-                typed(c, ldc), products);                                                                              \
+                typed(c, ldc), routine);                                                                               \
   }
-#define NODETWIN_SYRKX(...) NODETWIN_SYRK_OF_TWO(__VA_ARGS__, 1)
-#define NODETWIN_SYR2K(...) NODETWIN_SYRK_OF_TWO(__VA_ARGS__, 2)
+#define NODETWIN_SYRKX(...) NODETWIN_SYRK_OF_TWO(__VA_ARGS__, "syrk")
+#define NODETWIN_SYR2K(...) NODETWIN_SYRK_OF_TWO(__VA_ARGS__, "syr2k")
 #define NODETWIN_SYMM(name, Int, Number, Real)                                                                         \
   cublasStatus_t name(cublasHandle_t handle, cublasSideMode_t side, cublasFillMode_t half, Int m, Int n,               \
                       const Number* alpha, const Number* a, Int lda, const Number* b, Int ldb, const Number* beta,     \

@@ -9,18 +9,18 @@ namespace nodetwin::live::blas {
 
 namespace {
 
-/// What a routine does to each number of its vectors.
+/// How often a routine goes through each of its vectors.
 struct VectorMap {
-  double multiply_adds;
+  std::string_view routine;
   double x_passes;
   double y_passes;
 };
 
-constexpr VectorMap scal{0.5, read_and_written, 0};
-constexpr VectorMap axpy{1, once, read_and_written};
-constexpr VectorMap copying{0, once, once};
-constexpr VectorMap swapping{0, read_and_written, read_and_written};
-constexpr VectorMap rot{3, read_and_written, read_and_written};
+constexpr VectorMap scal{"scal", read_and_written, 0};
+constexpr VectorMap axpy{"axpy", once, read_and_written};
+constexpr VectorMap copying{"copy", once, once};
+constexpr VectorMap swapping{"swap", read_and_written, read_and_written};
+constexpr VectorMap rot{"rot", read_and_written, read_and_written};
 
 void require_vector_types(Routine& call, const Operand& x, const std::optional<Operand>& y) {
   constexpr std::array types{CUDA_R_16F, CUDA_R_16BF, CUDA_R_32F, CUDA_R_64F, CUDA_C_32F, CUDA_C_64F};
@@ -35,8 +35,7 @@ Size length_of(Size n, const Operand& x, const std::optional<Operand>& y) {
 cublasStatus_t map_vectors(Routine call, const VectorMap& map, Size n, const Operand& x,
                            const std::optional<Operand>& y = std::nullopt) {
   require_vector_types(call, x, y);
-  BlasWork work = sized_work(BlasPattern::Map, x.type, length_of(n, x, y), 1, 1);
-  work.flops_per_term *= map.multiply_adds;
+  const BlasWork work = sized_work(map.routine, x.type, length_of(n, x, y), 1, 1);
   if (map.x_passes == read_and_written)
     call.writes(x);
   if (y)
@@ -83,8 +82,16 @@ void warn_of_hidden_result(const Operand& result) {
         "not reach it. A program that reads it may take another path than on a real GPU");
 }
 
+/// Of a function that takes one vector, such as cublasDznrm2 or cublasAsumEx.
+constexpr std::string_view reduction_in(std::string_view function) {
+  if (function.find("rm2") != std::string_view::npos)
+    return "nrm2";
+  return function.find("sum") != std::string_view::npos ? "asum" : "iamax";
+}
+
 /// A result on the host is downloaded, and the call waits for it.
-cublasStatus_t reduce(Routine call, Size n, const Operand& x, const std::optional<Operand>& y, const Operand& result) {
+cublasStatus_t reduce(Routine call, std::string_view routine, Size n, const Operand& x, const std::optional<Operand>& y,
+                      const Operand& result) {
   require_vector_types(call, x, y);
   call.require_scalar(result);
   call.require(bytes_in(result.type) > 1 || result.type == CUDA_R_64I, CUBLAS_STATUS_NOT_SUPPORTED);
@@ -94,11 +101,11 @@ cublasStatus_t reduce(Routine call, Size n, const Operand& x, const std::optiona
     warn_of_hidden_result(result);
   }
   if (length > 0)
-    call.launch(sized_work(BlasPattern::Reduction, x.type, 1, 1, n),
+    call.launch(sized_work(routine, x.type, 1, 1, n),
                 {vector_access(x, n), y && y->address != x.address ? vector_access(*y, n) : Access{}});
   if (call.has_failed() || !call.has_scalars_on_host())
     return call.status();
-  return on_runtime(CUBLAS_STATUS_EXECUTION_FAILED, [&](Api& runtime) {
+  return on_runtime(CUBLAS_STATUS_INTERNAL_ERROR, [&](Api& runtime) {
     double value = 0;
     if (length > 0) {
       const auto device = static_cast<std::int16_t>(runtime.running_stream(call.stream()).device);
@@ -137,11 +144,11 @@ cublasStatus_t reduce(Routine call, Size n, const Operand& x, const std::optiona
 #define NODETWIN_DOT(name, Int, Number, Real)                                                                          \
   cublasStatus_t name(cublasHandle_t handle, Int n, const Number* x, Int incx, const Number* y, Int incy,              \
                       Number* result) {                                                                                \
-    return reduce({handle, #name}, n, typed(x, incx), typed(y, incy), typed(result));                                  \
+    return reduce({handle, #name}, "dot", n, typed(x, incx), typed(y, incy), typed(result));                           \
   }
 #define NODETWIN_NORM(name, Int, Number, Result)                                                                       \
   cublasStatus_t name(cublasHandle_t handle, Int n, const Number* x, Int incx, Result* result) {                       \
-    return reduce({handle, #name}, n, typed(x, incx), std::nullopt, typed(result));                                    \
+    return reduce({handle, #name}, reduction_in(#name), n, typed(x, incx), std::nullopt, typed(result));               \
   }
 #define NODETWIN_INDEX(name, Int, Number) NODETWIN_NORM(name, Int, Number, Int)
 #define NODETWIN_NORM_FORMS(name)                                                                                      \
@@ -166,16 +173,16 @@ cublasStatus_t reduce(Routine call, Size n, const Operand& x, const std::optiona
 #define NODETWIN_DOT_EX(name, Int, Type)                                                                               \
   cublasStatus_t name(cublasHandle_t handle, Int n, const void* x, Type x_type, Int incx, const void* y, Type y_type,  \
                       Int incy, void* result, Type result_type, Type) {                                                \
-    return reduce({handle, #name}, n, {x, x_type, incx}, Operand{y, y_type, incy}, {result, result_type});             \
+    return reduce({handle, #name}, "dot", n, {x, x_type, incx}, Operand{y, y_type, incy}, {result, result_type});      \
   }
 #define NODETWIN_NORM_EX(name, Int, Type)                                                                              \
   cublasStatus_t name(cublasHandle_t handle, Int n, const void* x, Type x_type, Int incx, void* result,                \
                       Type result_type, Type) {                                                                        \
-    return reduce({handle, #name}, n, {x, x_type, incx}, std::nullopt, {result, result_type});                         \
+    return reduce({handle, #name}, reduction_in(#name), n, {x, x_type, incx}, std::nullopt, {result, result_type});    \
   }
 #define NODETWIN_INDEX_EX(name, Int, Type)                                                                             \
   cublasStatus_t name(cublasHandle_t handle, Int n, const void* x, Type x_type, Int incx, Int* result) {               \
-    return reduce({handle, #name}, n, {x, x_type, incx}, std::nullopt, typed(result));                                 \
+    return reduce({handle, #name}, "iamax", n, {x, x_type, incx}, std::nullopt, typed(result));                        \
   }
 // NOLINTEND(bugprone-macro-parentheses)
 

@@ -147,12 +147,12 @@ bool is_zero(const void* number, cudaDataType type) {
   return number != nullptr && std::count(bytes, bytes + count, 0) == count;
 }
 
-BlasWork work_on(BlasPattern pattern, cudaDataType type) {
+BlasWork work_on(std::string_view routine, cudaDataType type) {
   const DataType facts = data_type(type);
-  return {.pattern = pattern,
+  return {.routine = blas_routine_named(routine),
           .type = facts.number,
           .is_int8 = type == CUDA_R_8I,
-          .flops_per_term = facts.is_complex ? 8.0 : 2.0,
+          .is_complex = facts.is_complex,
           .input_bytes = facts.bytes,
           .output_bytes = facts.bytes};
 }

@@ -25,8 +25,8 @@ struct Operand {
 double bytes_in(cudaDataType type);
 /// Whether a number in the host's memory is 0. A null pointer is not.
 bool is_zero(const void* number, cudaDataType type);
-/// Work on numbers of this type, with its sizes still to be given.
-BlasWork work_on(BlasPattern pattern, cudaDataType type);
+/// The work of one of blas_routines on numbers of this type, with its sizes still to be given.
+BlasWork work_on(std::string_view routine, cudaDataType type);
 
 /// The memory of one operand that a call goes through.
 struct Access {

@@ -4,7 +4,6 @@
 #include <cstdlib>
 #include <numeric>
 #include <string_view>
-#include <utility>
 
 namespace nodetwin::live::blas {
 
@@ -66,7 +65,7 @@ const Computing* computing_of(const Product& product) {
 }
 
 NumberType number_of(const Operand& operand) {
-  return work_on(BlasPattern::Product, operand.type).type;
+  return work_on("gemm", operand.type).type;
 }
 
 /// The largest power of two, up to the full alignment, that the start of each column is a multiple of.
@@ -100,17 +99,29 @@ void require_narrow_product(BlasCall& call, const Product& product, const Comput
                CUBLAS_STATUS_NOT_SUPPORTED);
 }
 
+/// Without terms, a product only scales its result. With a vector, cuBLAS runs gemv.
+BlasWork simpler_work_of(const Product& product) {
+  BlasWork work = product.k == 0 ? work_on("scal", product.d.type) : work_on("gemv", product.a.type);
+  work.m = static_cast<double>(product.m) * static_cast<double>(product.n);
+  work.k = static_cast<double>(std::max<Size>(1, product.k));
+  work.batch = static_cast<double>(product.batch);
+  work.transposes_first = product.k > 0 && (product.n == 1 ? product.transposes_a : !product.transposes_b);
+  return work;
+}
+
 BlasWork work_of(const Product& product) {
-  BlasWork work = work_on(BlasPattern::Product, product.a.type);
+  BlasWork work = work_on("gemm", product.a.type);
   work.m = static_cast<double>(product.m);
   work.n = static_cast<double>(product.n);
   work.k = static_cast<double>(product.k);
   work.batch = static_cast<double>(product.batch);
   work.output_bytes = bytes_in(product.d.type);
-  // The matrix units take int8 only with the terms side by side. Any other layout is loaded byte by byte.
-  work.alignment_bytes = work.is_int8 && !sums_along_columns(product) ? 1 : least_alignment(product);
-  if (product.is_gauss)
-    work.flops_per_term = 6;
+  work.alignment_bytes = least_alignment(product);
+  work.transposes_first = product.transposes_a;
+  work.transposes_second = product.transposes_b;
+  work.adds = product.reads_c;
+  work.is_gauss = product.is_gauss;
+  work.sums_in_fp16 = product.computing == CUBLAS_COMPUTE_16F;
 
   const Computing::Units units = computing_of(product)->units;
   if (units == Computing::Units::Plain) {
@@ -121,14 +132,7 @@ BlasWork work_of(const Product& product) {
   }
 
   const bool has_a_vector = std::min(product.m, product.n) == 1 && work.input_bytes >= 4;
-  if (product.k == 0) {
-    work.pattern = BlasPattern::Map;
-    work.k = 1;
-  } else if (has_a_vector) {
-    work.pattern = BlasPattern::MatrixVector;
-    work.m *= std::exchange(work.n, 1);
-  }
-  return work;
+  return product.k == 0 || has_a_vector ? simpler_work_of(product) : work;
 }
 
 /// The estimate has one rate for fp16, and none for fp32 inputs that are narrowed to 16 bits.
@@ -140,10 +144,13 @@ void warn_of_faster_units(const Product& product) {
   if (!sums_in_fp16 && !narrows_inputs)
     return;
   const Api call;
-  if (narrows_inputs)
+  // On Hopper, cuBLAS runs its kernels for TF32.
+  constexpr int hopper = 9;
+  if (narrows_inputs && call.facts(Api::current_device()).major != hopper)
     call.link.warn_once("cuBLAS's products in COMPUTE_32F_FAST_16F or _16BF are estimated at an assumed rate, that of "
                         "TF32. They may be up to twice as fast; --kernel 'cublasNAME=TIME' gives one your own time");
-  else if (std::string_view(call.facts(Api::current_device()).name.data()).find("GeForce") != std::string_view::npos)
+  if (sums_in_fp16 &&
+      std::string_view(call.facts(Api::current_device()).name.data()).find("GeForce") != std::string_view::npos)
     call.link.warn_once(
         "cuBLAS's products with sums in fp16 are estimated at an assumed rate, that of sums in fp32. On "
         "a GeForce they may be up to twice as fast, which the range leaves out; --kernel "

@@ -68,16 +68,20 @@ cudaEvent_t apply_attribute(Api& call, const cudaLaunchAttribute& attribute, con
   return nullptr;
 }
 
-/// CUDA 13 passes on the driver's error, where CUDA 12 has one of its own.
-cudaError_t error_of_a_misshapen_launch() {
+/// CUDA 12 checks a launch's shape itself. CUDA 13 leaves that to the driver, whose error also spoils a capture.
+void check_shape(Api& call, const cudaLaunchConfig_t& launch) {
   constexpr int cuda_13 = 13000;
-  return offered_release() >= cuda_13 ? cudaErrorInvalidValue : cudaErrorInvalidConfiguration;
+  if (fits_a_device(launch.gridDim, launch.blockDim))
+    return;
+  Api::require(offered_release() >= cuda_13, cudaErrorInvalidConfiguration);
+  if (CUgraph_st* capture = call.stream(launch.stream).capture)
+    call.state.captures.fail(capture, cudaErrorInvalidValue);
 }
 
 cudaError_t launch_kernel(const void* function, void** arguments, const cudaLaunchConfig_t& launch) {
   return api([&](Api& call) {
-    Operation kernel = call.launch(function, launch.gridDim, launch.blockDim, launch.dynamicSmemBytes, arguments,
-                                   error_of_a_misshapen_launch());
+    check_shape(call, launch);
+    Operation kernel = call.launch(function, launch.gridDim, launch.blockDim, launch.dynamicSmemBytes, arguments);
     Api::require(call.find_stream(launch.stream).device == Api::current_device(), cudaErrorInvalidResourceHandle);
     Api::require(launch.attrs != nullptr || launch.numAttrs == 0);
     std::vector<cudaEvent_t> events;

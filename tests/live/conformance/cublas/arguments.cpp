@@ -98,10 +98,11 @@ void observe_transfers(const Blas& blas) {
 
 void observe_cublas_arguments() {
   const Blas blas;
-  observe_transfers(blas);
   observe_gemm(blas);
   observe_types(blas);
   observe_other_routines(blas);
+  // These come last, because a copy that fails makes cuBLAS's next solve fail too.
+  observe_transfers(blas);
 }
 
 } // namespace conformance

@@ -57,7 +57,8 @@ void observe_settings() {
   ok(cudaDeviceSetLimit(cudaLimitMallocHeapSize, 16U << 20U));
   ok(cudaDeviceGetLimit(&limit, cudaLimitMallocHeapSize));
   documented("the heap that was set", limit, 16U << 20U);
-  left_open("an unknown limit", cudaDeviceGetLimit(&limit, static_cast<cudaLimit>(100)));
+  int unknown = 100; // NOLINT(misc-const-correctness): compilers refuse a constant outside the enumeration.
+  left_open("an unknown limit", cudaDeviceGetLimit(&limit, static_cast<cudaLimit>(unknown)));
   left_open("the depth of waits on the device", cudaDeviceGetLimit(&limit, cudaLimitDevRuntimeSyncDepth));
 
   cudaFuncCache preference = cudaFuncCachePreferNone;
