@@ -95,13 +95,24 @@ BlasTime estimate_blas(const BlasWork& work, const Gpu& gpu) {
   return time;
 }
 
-double library_call_s(const BlasWork& work) {
-  // From the smallest calls on four hosts. Most of it goes into choosing among kernels.
+double library_launches(const BlasWork& work) {
+  // From the smallest calls on three hosts. Most of it goes into choosing among kernels.
   if (work.is("gemm") || work.is("syr2k"))
-    return 7.2e-6;
+    return 1.65;
   if (work.is("gemv"))
-    return 4e-6;
-  return work.pattern() >= BlasPattern::Product ? 1.5e-6 : 0.4e-6;
+    return 1.1;
+  return work.pattern() >= BlasPattern::Product ? 0.3 : 0.1;
+}
+
+double loading_s(const BlasWork& work) {
+  // From fresh processes on an H200. The other routines load in a millisecond or so.
+  if (work.pattern() < BlasPattern::Product && !work.is("gemv"))
+    return 0;
+  if (work.input_bytes <= 1)
+    return 6e-3;
+  if (work.input_bytes == 2)
+    return 80e-3;
+  return work.type == NumberType::Fp64 ? 40e-3 : 65e-3;
 }
 
 } // namespace nodetwin

@@ -28,7 +28,10 @@ BlasTime estimate_blas(const BlasWork& work, const Gpu& gpu);
 /// Whether the GPU has the architecture on which cuBLAS was measured, and so runs the same kernels.
 bool runs_measured_kernels(const Gpu& gpu);
 
-/// The host's time in the call before its first kernel, beyond that of a plain launch.
-double library_call_s(const BlasWork& work);
+/// The host's time in the call before its first kernel, beyond that of a plain launch, and in such launches.
+double library_launches(const BlasWork& work);
+
+/// How long a process's first call in this type of number takes to load its code.
+double loading_s(const BlasWork& work);
 
 } // namespace nodetwin

@@ -98,7 +98,7 @@ def compare(bench: Bench, source: str, platform: str, real: Times) -> None:
     for case, time_us in simulated.items():
         error = (100 * (time_us / real[case] - 1), case)
         groups[case.set, "all"].append(error)
-        groups[case.set, f"{case.routine} {case.type}"].append(error)
+        groups[case.set, case.routine.removesuffix("-add")].append(error)
     too_large = len(real) - len(simulated)
     print(f"\n{source} on {platform}" + (f", without {too_large} cases that do not fit the program" if too_large else ""))
     for (name, kind), errors in sorted(groups.items()):
@@ -123,6 +123,8 @@ def against_real_gpus(bench: Bench) -> None:
         if models := bench.outside("models"):
             traces = [trace for folder in folders for trace in (models / folder).glob("*.json.gz")]
             compare(bench, "PyTorch's traces", platform, traced(traces))
+    for output in sorted((ROOT / "tests/benchmarks/real-cublas").glob("*.txt")):
+        compare(bench, "cublas_times.cpp", output.stem, read_output(output.read_text()))
     if bench.programs is None:
         return
     folder = bench.programs / "cublas"

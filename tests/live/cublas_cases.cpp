@@ -362,6 +362,14 @@ void doubtful_products() {
   cublasSgemm(handle, plain, plain, 8, 8, 1 << 24, some, a, 8, b, 1 << 24, zero, c, 8);
 }
 
+/// Only the product in fp32 is warmed up.
+void cold_products() {
+  const auto single = [] { return cublasSgemm(handle, plain, plain, 64, 64, 64, some, a, 64, b, 64, zero, c, 64); };
+  single();
+  TIMED("warm", 0, single());
+  TIMED("cold", 0, cublasDgemm(handle, plain, plain, 64, 64, 64, some, a, 64, b, 64, zero, c, 64));
+}
+
 } // namespace
 
 int main(int count, char** words) {
@@ -394,6 +402,8 @@ int main(int count, char** words) {
     small_downloads();
   } else if (name == "doubtful") {
     doubtful_products();
+  } else if (name == "cold") {
+    cold_products();
   } else if (name == "fp8") {
     tell("status", LightProduct(CUDA_R_8F_E4M3, CUDA_R_16BF, 64, 64, 64).run(), CUBLAS_STATUS_NOT_SUPPORTED);
   } else if (name == "banded") {

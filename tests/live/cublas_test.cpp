@@ -94,6 +94,34 @@ BOOST_FIXTURE_TEST_CASE(an_assumed_rate_or_an_unmeasured_shape_gets_a_warning, B
              given.err);
 }
 
+BOOST_FIXTURE_TEST_CASE(the_loading_of_code_is_named_and_a_timer_around_it_gets_a_warning, Blas) {
+  // 65 ms for fp32 and 40 for fp64.
+  const std::string summary = start("cold", "h100").err;
+  BOOST_TEST(contains(summary, "about 105 ms"), summary);
+  BOOST_TEST(contains(summary, "first call of cuBLAS (cublasDgemm) without"), summary);
+}
+
+BOOST_FIXTURE_TEST_CASE(whole_programs_print_what_they_did_on_an_h100, Blas) {
+  const fs::path timer = build_dir() / "tests/bin/cublas-times";
+  if (!fs::exists(timer))
+    return;
+  const fs::path real = source_dir() / "tests/benchmarks/real-cublas/h100.txt";
+  const Outcome cases = run(fmt::format("grep -v '^#' '{}' | awk 'NR % 4 == 0' | tee real.txt | cut -d ' ' -f 1-10 | "
+                                        "nodetwin run h100 --drop-bytes -- '{}'",
+                                        real.string(), timer.string()));
+  const std::string real_text = read("real.txt");
+  const std::vector<Line> real_lines = split_lines(real_text);
+  const std::vector<Line> lines = split_lines(cases.out);
+  BOOST_TEST_REQUIRE((lines.size() == real_lines.size() && lines.size() > 300U), cases.err);
+  const auto time_in = [](const Line& line) { return std::stod(std::string(split(line.text).at(10))); };
+  std::vector<double> errors;
+  for (std::size_t index = 0; index < lines.size(); ++index)
+    errors.push_back(std::abs(time_in(lines[index]) / time_in(real_lines[index]) - 1));
+  std::ranges::sort(errors);
+  BOOST_TEST(errors[errors.size() / 2] < 0.08);
+  BOOST_TEST(errors[errors.size() * 9 / 10] < 0.3);
+}
+
 BOOST_FIXTURE_TEST_CASE(an_operand_is_in_the_cache_until_others_push_it_out, Blas) {
   check_lines(start("cache"), 3, 0.01);
 }

@@ -11,6 +11,8 @@ namespace nodetwin {
 
 namespace {
 
+constexpr std::size_t most_names = 6;
+
 KernelFamily family_of_pattern(BlasPattern pattern) {
   switch (pattern) {
   case BlasPattern::Map:
@@ -67,15 +69,46 @@ void BlasKernels::add(const Kernel& kernel, const KernelTime& time, const Gpu& g
   name_in(unmeasured_names_);
 }
 
-void BlasKernels::summarise(Summary& summary) const {
-  if (estimated_calls_ == 0)
+void BlasKernels::note_loading(const Kernel& kernel, std::uint16_t process, StepId launch) {
+  if (kernel.blas == nullptr || loading_s(*kernel.blas) == 0)
     return;
-  summary.notes.push_back(
-      fmt::format("cuBLAS's kernels ({}) are estimated from their sizes, the GPU's achieved rates and real calls on an "
-                  "H200, without the time "
-                  "that a first call takes to load them; --kernel 'cublasNAME=TIME' gives one your own time.",
-                  estimated_calls_));
-  constexpr std::size_t most_names = 6;
+  const auto [first, is_new] = first_calls_[process].try_emplace({kernel.blas->type, kernel.blas->input_bytes});
+  if (is_new)
+    first->second = {launch, loading_s(*kernel.blas), std::string(kernel.name)};
+}
+
+void BlasKernels::note_timer(std::uint16_t process, StepId start, StepId end) {
+  if (const auto calls = first_calls_.find(process); calls != first_calls_.end())
+    for (const auto& [type, first] : calls->second)
+      if (start < first.launch && first.launch < end)
+        timed_first_names_.insert(first.name);
+}
+
+void BlasKernels::summarise_loading(Summary& summary) const {
+  double longest_s = 0;
+  for (const auto& [process, calls] : first_calls_) {
+    double sum_s = 0;
+    for (const auto& [type, first] : calls)
+      sum_s += first.loading_s;
+    longest_s = std::max(longest_s, sum_s);
+  }
+  if (longest_s > 0)
+    summary.notes.push_back(fmt::format("On a real GPU, cuBLAS's first calls also take about {:.0f} ms to load their "
+                                        "code. That is left out, here and in any time that the program takes of them.",
+                                        1e3 * longest_s));
+  if (!timed_first_names_.empty())
+    summary.warnings.push_back(fmt::format(
+        "the program times a first call of cuBLAS ({}) without warming it up, so on a real GPU that time is far longer",
+        list_some({timed_first_names_.begin(), timed_first_names_.end()}, most_names)));
+}
+
+void BlasKernels::summarise(Summary& summary) const {
+  if (estimated_calls_ > 0)
+    summary.notes.push_back(
+        fmt::format("cuBLAS's kernels ({}) are estimated from their sizes, the GPU's achieved rates and real calls on "
+                    "an H200; --kernel 'cublasNAME=TIME' gives one your own time.",
+                    estimated_calls_));
+  summarise_loading(summary);
   const auto warn_of = [&](const Names& names, std::string_view cause) {
     if (!names.empty())
       summary.warnings.push_back(fmt::format("some calls of cuBLAS ({}) {}. Their real time may lie far outside the "

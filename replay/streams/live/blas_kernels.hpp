@@ -1,10 +1,12 @@
 #pragma once
 
 #include "replay/run/summary.hpp"
+#include "replay/streams/runtime/calls.hpp"
 #include "simplatform/kernels/blas_work.hpp"
 #include "simplatform/kernels/kernel_timer.hpp"
 
 #include <deque>
+#include <map>
 #include <set>
 #include <string>
 
@@ -18,12 +20,27 @@ public:
   Kernel describe(std::string_view text);
   /// Counts a launch of any kernel.
   void add(const Kernel& kernel, const KernelTime& time, const Gpu& gpu);
+  /// Notes a process's first calls. The time in which they would load their code is left out, like the driver's start.
+  void note_loading(const Kernel& kernel, std::uint16_t process, StepId launch);
+  /// The process has asked for the time between two events.
+  void note_timer(std::uint16_t process, StepId start, StepId end);
   void summarise(Summary& summary) const;
 
 private:
   using Names = std::set<std::string, std::less<>>;
 
+  struct FirstCall {
+    StepId launch = no_step;
+    double loading_s = 0;
+    std::string name{};
+  };
+
+  void summarise_loading(Summary& summary) const;
+
   std::deque<BlasWork> works_;
+  std::map<std::uint16_t, std::map<std::pair<NumberType, double>, FirstCall>>
+      first_calls_; ///< By process, then by type and its bytes.
+  Names timed_first_names_;
   std::size_t estimated_calls_ = 0;
   double estimated_s_ = 0;
   double unmeasured_s_ = 0;

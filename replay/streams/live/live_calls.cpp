@@ -118,7 +118,7 @@ void LiveCalls::name_kernel(const Request& request, const std::string& symbol) {
 
 void LiveCalls::keep_kernel(const Request& request, const Kernel& kernel) {
   grown_to(objects_of(request).kernels, request.id) = {names_.intern(kernel.name), times_.add(kernel),
-                                                       kernel.blas != nullptr ? library_call_s(*kernel.blas) : 0};
+                                                       kernel.blas != nullptr ? library_launches(*kernel.blas) : 0};
   for (std::size_t index = 0; index < speed_up_is_used_.size(); ++index)
     if (scenario_.options.timing.speed_ups[index].applies_to(kernel))
       speed_up_is_used_[index] = true;
@@ -146,6 +146,7 @@ void LiveCalls::add_kernel(const Request& request) {
   shapes_.push_back(grid);
   tally_.add(launch, *time, host);
   blas_.add(launch, *time, host.gpu);
+  blas_.note_loading(launch, request.process, next_step());
   further_launches_ = time->launches - 1;
   extrapolated_ += time->model.extrapolated ? 1 : 0;
   works_.push_back({.stream = stream_of(request),
@@ -236,7 +237,7 @@ void LiveCalls::add_library_costs(const Request& launch, const CallCosts& costs,
   work.lead_s = further_launches_ * part_of_a_plain_launch * costs.launch_call_s;
   const double gaps_s = further_launches_ * std::max(0.0, costs.kernel_gap_s - costs.graph_gap_s);
   work.seconds = std::max(work.seconds.value_or(0) + gaps_s, work.lead_s);
-  call.cost_s += objects_of(launch).kernels.at(launch.id).library_s + work.lead_s;
+  call.cost_s += objects_of(launch).kernels.at(launch.id).library_launches * costs.launch_call_s + work.lead_s;
 }
 
 Call LiveCalls::call_for(std::span<const Request> requests) {
@@ -326,8 +327,10 @@ void LiveCalls::answer(const Request& request, live::Reply& reply) {
   polls_.note_answer(request, reply.is_ready, waits_);
   if (!reply.is_ready)
     collectives_.note_poll();
-  if (request.verb == Verb::Elapsed && reply.is_ready && std::ranges::count(waits_, no_step) == 0)
+  if (request.verb == Verb::Elapsed && reply.is_ready && std::ranges::count(waits_, no_step) == 0) {
     reply.elapsed_s = steps[waits_.back()].end_s - steps[waits_.front()].end_s;
+    blas_.note_timer(request.process, waits_.front(), waits_.back());
+  }
 }
 
 chrome::Header LiveCalls::trace_header() const {

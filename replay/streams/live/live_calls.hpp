@@ -47,7 +47,7 @@ private:
   struct NamedKernel {
     std::uint32_t label = 0;
     std::uint32_t timing = 0;
-    double library_s = 0; ///< The host's time in its call, beyond that of a plain launch.
+    double library_launches = 0; ///< As that function gives it.
   };
 
   /// What one process has made, each by that process's own number for it.

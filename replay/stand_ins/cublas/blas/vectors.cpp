@@ -109,7 +109,8 @@ cublasStatus_t reduce(Routine call, std::string_view routine, Size n, const Oper
     double value = 0;
     if (length > 0) {
       const auto device = static_cast<std::int16_t>(runtime.running_stream(call.stream()).device);
-      const Request download{.verb = Verb::Copy, .device = device, .peer = in_ram, .count = sizeof value};
+      const Request download{
+          .verb = Verb::Copy, .flags = Pageable | Warm, .device = device, .peer = in_ram, .count = sizeof value};
       runtime.submit(call.stream(), {download}, true);
       value = runtime.read_result().value_or(0);
     }

@@ -344,7 +344,8 @@ void MpiWorld::complete(Run& run) const {
   };
   if (has_messages)
     add("MPI's messages are timed as the platform's copies, and its collectives as rounds of them; a real MPI library "
-        "adds costs of its own. They have not been compared with real runs, so no range includes their error.");
+        "adds costs of its own, most of all if it passes a GPU's buffers through the host. No range includes their "
+        "error.");
   if (small_downloads_ > 0)
     summary.warnings.push_back(fmt::format(
         "small MPI messages go from a device's buffer to the host's ({} in all); if they hold what a kernel "
