@@ -22,6 +22,15 @@ def read_output(text: str) -> Times:
     return {Case(*(int(word) if word.isdigit() else word for word in row[:-2])): float(row[-2]) for row in rows}
 
 
+def unseen_times(output: Path) -> Times:
+    """Leaves out the calls that happen to be among those whose real times the estimate holds."""
+    def call_of(case: Case) -> Case:
+        return case._replace(set="", way="", routine="gemm" if case.routine == "lt" else case.routine)
+
+    held = {call_of(case) for case in read_output((ROOT / "platforms/cublas-h200.txt").read_text())}
+    return {case: time for case, time in read_output(output.read_text()).items() if call_of(case) not in held}
+
+
 def calibrated(platform: str) -> Times:
     """The calibrator's tiles. Those of the H100 were fitted to."""
     routines = {"gemm": ("gemm", "NT", 3), "syrk": ("syrk", "NN", 2), "trsm": ("trsm", "RT", 2),
@@ -123,13 +132,13 @@ def against_real_gpus(bench: Bench) -> None:
         if models := bench.outside("models"):
             traces = [trace for folder in folders for trace in (models / folder).glob("*.json.gz")]
             compare(bench, "PyTorch's traces", platform, traced(traces))
-    for output in sorted((ROOT / "tests/benchmarks/real-cublas").glob("*.txt")):
-        compare(bench, "cublas_times.cpp", output.stem, read_output(output.read_text()))
+    for folder in sorted((ROOT / "tests/benchmarks/real-cublas").iterdir()):
+        compare(bench, "cublas_times.cpp", str(folder / "platform.xml"), unseen_times(folder / "times.txt"))
     if bench.programs is None:
         return
     folder = bench.programs / "cublas"
     for output in sorted(folder.glob("*.txt")):
-        compare(bench, "cublas_times.cpp", output.stem, read_output(output.read_text()))
+        compare(bench, "cublas_times.cpp", output.stem, unseen_times(output))
     for table in sorted(folder.glob("aiconfigurator/*.csv")):
         compare(bench, "aiconfigurator", table.stem, aiconfigurator(table))
     if tables := sorted(folder.glob("neusight/*.csv")):

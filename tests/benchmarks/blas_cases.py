@@ -113,8 +113,8 @@ class Drawing:
                 layout = self.chance.choice(["NN", "TN"]) if routine.startswith("tr") else "NN"
                 yield case(routine, layout, order, order)
         for layout in ("NN", "TN"):
-            yield case("gemv", layout, size(10_000, 1_000_000), size(4, 400))
-            yield case("gemv", layout, size(4, 400), size(10_000, 1_000_000))
+            yield case("gemv", layout, size(10_000, 5_000_000), size(2, 200))
+            yield case("gemv", layout, size(2, 200), size(10_000, 5_000_000))
             yield case("gemv", layout, size(8, 512), size(8, 512), size(8, 2000))
 
     def level_3(self, number: str) -> Iterator[Case]:
@@ -153,7 +153,7 @@ def favourite_products(number: str) -> Iterator[Case]:
     """Squares, at the sides that benchmarks like."""
     routine = "lt" if number == "fp8" else "gemm"
     largest = 4096 if number in COMPLEX else 8192 if number in WIDE + ("int8",) else 16384
-    for side in (side for side in FAVOURITE_SIDES if side <= largest):
+    for side in (side for side in FAVOURITE_SIDES if side <= largest and (number != "fp8" or side % 16 == 0)):
         for layout in ["TN"] if number == "fp8" else ["NN", "TN", "NT"]:
             yield Case(REFERENCE, routine, number, layout, side, side, side, way="graph")
     for side in () if number == "fp8" else (4, 8, 16, 32, 64, 128, 256, 512, 1024):

@@ -6,6 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <map>
 #include <string>
 #include <tuple>
@@ -54,6 +55,7 @@ struct Case {
   cublasOperation_t operation(std::size_t letter) const { return layout.at(letter) == 'T' ? CUBLAS_OP_T : CUBLAS_OP_N; }
   cublasSideMode_t side() const { return layout[0] == 'R' ? CUBLAS_SIDE_RIGHT : CUBLAS_SIDE_LEFT; }
   bool is_product() const { return routine == "gemm" || routine == "gemm-add" || routine == "lt"; }
+  bool is_solve() const { return routine == "trsm" || routine == "trsv"; }
   bool multiplies_matrices() const { return std::min({m, n, k}) > 1; }
   bool is_of_vectors() const { return n == 1 && std::min(m, k) == 1; }
 };
@@ -81,6 +83,8 @@ public:
 
   /// A batch of solves takes tables of pointers, which go into the workspace.
   void prepare(const Case& timed) {
+    if (timed.is_solve())
+      make_triangles_solvable(timed);
     if (timed.routine != "trsm" || timed.batch == 1)
       return;
     const std::size_t number_bytes = types.at(timed.type).input_bytes;
@@ -130,6 +134,25 @@ private:
     default:
       return narrow;
     }
+  }
+
+  /// Solves with random triangles overflow, and dividing by what results is slower. These are nearly the identity.
+  void make_triangles_solvable(const Case& timed) {
+    constexpr double wide_scale[2]{1e-6, 0};
+    constexpr float narrow_scale[2]{1e-6F, 0};
+    const Type& type = types.at(timed.type);
+    const void* scale = type.computing == CUBLAS_COMPUTE_64F ? static_cast<const void*>(wide_scale) : narrow_scale;
+    const std::size_t order = timed.k;
+    const std::size_t bytes = type.input_bytes;
+    const auto numbers = static_cast<int>(order * order * timed.batch);
+    check(cublasScalEx(blas_, numbers, scale, type.input, buffers_[0], type.input, 1, type.input));
+    std::vector<char> ones(order * bytes);
+    for (std::size_t row = 0; row < order; ++row)
+      std::memcpy(&ones[row * bytes], one_for(type), bytes);
+    check(cudaMemcpy(buffers_[2], ones.data(), ones.size(), cudaMemcpyHostToDevice));
+    for (int index = 0; index < timed.batch; ++index)
+      check(cudaMemcpy2DAsync(static_cast<char*>(buffers_[0]) + index * order * order * bytes, (order + 1) * bytes,
+                              buffers_[2], bytes, bytes, order, cudaMemcpyDeviceToDevice, stream_));
   }
 
   cublasStatus_t gemm(const Case& timed, const Type& type, const void* a) {

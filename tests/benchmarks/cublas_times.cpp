@@ -1,5 +1,5 @@
 /// Times calls of cuBLAS with CUDA's events, on a real GPU or under `nodetwin run`. It prints each case, its time
-/// in microseconds, and for a graph the nodes of one call. blas.py compares two such outputs.
+/// in microseconds, and for a graph the launches of one call. blas.py compares two such outputs.
 ///
 ///     nvcc -O2 -cudart shared cublas_times.cpp -lcublas -lcublasLt -o cublas-times
 ///     python3 blas_cases.py judge | ./cublas-times
@@ -33,6 +33,19 @@ cudaStream_t new_stream() {
   return stream;
 }
 
+/// Its other nodes allocate and free the calls' workspaces.
+std::size_t launches_in(cudaGraph_t graph) {
+  std::size_t count = 0;
+  check(cudaGraphGetNodes(graph, nullptr, &count));
+  std::vector<cudaGraphNode_t> nodes(count);
+  check(cudaGraphGetNodes(graph, nodes.data(), &count));
+  return std::count_if(nodes.begin(), nodes.end(), [](cudaGraphNode_t node) {
+    cudaGraphNodeType type{};
+    check(cudaGraphNodeGetType(node, &type));
+    return type == cudaGraphNodeTypeKernel || type == cudaGraphNodeTypeMemset || type == cudaGraphNodeTypeMemcpy;
+  });
+}
+
 class Timer {
 public:
   Timer() {
@@ -57,7 +70,7 @@ public:
   }
 
   /// Of one call in the last case, or 0 if that made no graph.
-  std::size_t graph_nodes() const { return graph_nodes_; }
+  std::size_t launches() const { return launches_; }
 
 private:
   static constexpr std::size_t buffer_bytes = Calls::buffer_bytes;
@@ -78,14 +91,14 @@ private:
 
   void prepare(const Case& timed) {
     const Type& type = types.at(timed.type);
-    if (timed.type != filled_type_ || (has_written_inputs_ && timed.multiplies_matrices())) {
+    if (timed.type != filled_type_ || (has_written_inputs_ && (timed.multiplies_matrices() || timed.is_solve()))) {
       fill(type);
       has_written_inputs_ = false;
     }
     filled_type_ = timed.type;
     has_written_inputs_ =
         has_written_inputs_ || timed.routine == "trsm" || !(timed.is_product() || timed.multiplies_matrices());
-    graph_nodes_ = 0;
+    launches_ = 0;
     const double m = timed.m;
     const double n = timed.n;
     const double k = timed.k;
@@ -120,8 +133,7 @@ private:
     for (int made = 0; made < calls; ++made)
       calls_.make(timed, made % timed.copies);
     check(cudaStreamEndCapture(stream_, &graph));
-    check(cudaGraphGetNodes(graph, nullptr, &graph_nodes_));
-    graph_nodes_ /= static_cast<std::size_t>(calls);
+    launches_ = launches_in(graph) / static_cast<std::size_t>(calls);
     check(cudaGraphInstantiateWithFlags(&executable, graph, 0));
     check(cudaGraphLaunch(executable, stream_));
     check(cudaEventRecord(start_, stream_));
@@ -139,7 +151,7 @@ private:
   cudaEvent_t stop_ = nullptr;
   std::string filled_type_;
   bool has_written_inputs_ = false;
-  std::size_t graph_nodes_ = 0;
+  std::size_t launches_ = 0;
 };
 
 void time_line(Timer& timer, const std::string& line) {
@@ -153,7 +165,7 @@ void time_line(Timer& timer, const std::string& line) {
   }
   try {
     const double microseconds = timer.microseconds(timed);
-    std::printf("%s %.2f %zu\n", line.c_str(), microseconds, timer.graph_nodes());
+    std::printf("%s %.2f %zu\n", line.c_str(), microseconds, timer.launches());
   } catch (const int status) {
     std::printf("# failed with status %d: %s\n", status, line.c_str());
   }

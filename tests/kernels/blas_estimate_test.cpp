@@ -112,7 +112,7 @@ BOOST_AUTO_TEST_CASE(a_measured_line_becomes_the_work_of_its_call) {
 
 /// No time of a kernel was taken from these runs.
 BOOST_AUTO_TEST_CASE(unseen_real_calls_are_within_8_percent_at_the_median_and_mostly_in_their_range) {
-  for (const auto& [file, sheet] : {std::pair{"h100.txt", "h100-sxm"}, {"h200.txt", "h200"}}) {
+  for (const auto& [file, sheet] : {std::pair{"h100/times.txt", "h100-sxm"}, {"h200/times.txt", "h200"}}) {
     const std::string text = read_text(testing::source_dir() / "tests/benchmarks/real-cublas" / file).content;
     double calls = 0;
     double near = 0;

@@ -105,7 +105,7 @@ BOOST_FIXTURE_TEST_CASE(whole_programs_print_what_they_did_on_an_h100, Blas) {
   const fs::path timer = build_dir() / "tests/bin/cublas-times";
   if (!fs::exists(timer))
     return;
-  const fs::path real = source_dir() / "tests/benchmarks/real-cublas/h100.txt";
+  const fs::path real = source_dir() / "tests/benchmarks/real-cublas/h100/times.txt";
   const Outcome cases = run(fmt::format("grep -v '^#' '{}' | awk 'NR % 4 == 0' | tee real.txt | cut -d ' ' -f 1-10 | "
                                         "nodetwin run h100 --drop-bytes -- '{}'",
                                         real.string(), timer.string()));
