@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import enum
 import os
+import warnings
 from pathlib import Path
 from types import TracebackType
 from typing import Any, ClassVar
@@ -116,7 +117,10 @@ class Profile:
     def _advance(self) -> None:
         # The profiler's own start-up falls in the last step of warm-up.
         if self._state is State.IDLE and self._marks >= self._warmup - 1:
-            self._profiler.prepare_trace()
+            with warnings.catch_warnings():
+                # PyTorch 2.11 says this of every profiler, though ours has only one cycle.
+                warnings.filterwarnings("ignore", ".*Profiler clears events")
+                self._profiler.prepare_trace()
             self._state = State.PREPARED
         if self._state is State.PREPARED and self._marks >= self._warmup:
             self._follow_rank()

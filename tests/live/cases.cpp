@@ -158,6 +158,13 @@ void two_grids() {
   cudaDeviceSynchronize();
 }
 
+void short_blocks() {
+  launch();
+  cudaDeviceSynchronize();
+  tell_ms("few", [] { launch(nullptr, 80'000); });
+  tell_ms("many", [] { launch(nullptr, 800'000); });
+}
+
 void many_launches() {
   for (int made = 0; made < 2'000'000; ++made)
     launch();
@@ -187,6 +194,7 @@ int main(int /*argc*/, char** argv) {
       {"many-launches", many_launches},
       {"many-copies", many_copies},
       {"between-grids", [] { tell_ms("kernel", [] { launch(nullptr, 2000); }); }},
+      {"short-blocks", short_blocks},
       {"unsupported", [] { cudaIpcCloseMemHandle(nullptr); }},
       {"crash", [] { std::raise(SIGSEGV); }},
       {"exit", [] { std::exit(7); }}};

@@ -362,6 +362,21 @@ void doubtful_products() {
   cublasSgemm(handle, plain, plain, 8, 8, 1 << 24, some, a, 8, b, 1 << 24, zero, c, 8);
 }
 
+/// A norm is two kernels, and a sum of two vectors is one. The host launches them faster than they run.
+void host_costs() {
+  constexpr int calls = 100;
+  constexpr double launch_us = 3.5;
+  cublasSetPointerMode(handle, CUBLAS_POINTER_MODE_DEVICE);
+  const auto host_us_of = [](const auto& call) {
+    const auto start = std::chrono::steady_clock::now();
+    for (int made = 0; made < calls; ++made)
+      call();
+    return std::chrono::duration<double, std::micro>(std::chrono::steady_clock::now() - start).count() / calls;
+  };
+  tell("sum", host_us_of([] { cublasSaxpy(handle, 1 << 20, c, a, 1, b, 1); }), 1.1 * launch_us);
+  tell("norm", host_us_of([] { cublasSnrm2(handle, 1 << 20, a, 1, c); }), (1.1 + 0.75) * launch_us);
+}
+
 /// Only the product in fp32 is warmed up.
 void cold_products() {
   const auto single = [] { return cublasSgemm(handle, plain, plain, 64, 64, 64, some, a, 64, b, 64, zero, c, 64); };
@@ -402,6 +417,8 @@ int main(int count, char** words) {
     small_downloads();
   } else if (name == "doubtful") {
     doubtful_products();
+  } else if (name == "host-costs") {
+    host_costs();
   } else if (name == "cold") {
     cold_products();
   } else if (name == "fp8") {

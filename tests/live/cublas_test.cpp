@@ -94,6 +94,10 @@ BOOST_FIXTURE_TEST_CASE(an_assumed_rate_or_an_unmeasured_shape_gets_a_warning, B
              given.err);
 }
 
+BOOST_FIXTURE_TEST_CASE(the_host_pays_for_each_kernel_that_a_real_call_launches, Blas) {
+  check_lines(start("host-costs", "h100-sxm"), 2, 0.01);
+}
+
 BOOST_FIXTURE_TEST_CASE(the_loading_of_code_is_named_and_a_timer_around_it_gets_a_warning, Blas) {
   // 65 ms for fp32 and 40 for fp64.
   const std::string summary = start("cold", "h100").err;

@@ -39,6 +39,7 @@ cudaError_t cudaStreamGetCaptureInfo_v3_ptsz(cudaStream_t, Status*, Id*, cudaGra
 cudaError_t cudaEventCreate(cudaEvent_t*);
 cudaError_t cudaEventRecord(cudaEvent_t, cudaStream_t);
 cudaError_t cudaEventElapsedTime_v2(float*, cudaEvent_t, cudaEvent_t);
+cudaError_t cudaLaunchKernel(const void*, dim3, dim3, void**, size_t, cudaStream_t);
 cudaError_t cudaThreadSynchronize();
 cudaError_t cudaThreadExit();
 cudaError_t cudaThreadSetLimit(cudaLimit, size_t);
@@ -58,6 +59,7 @@ void properties() {
   int version = 0;
   cudaRuntimeGetVersion(&version);
   tell("release", version - version % 1000);
+  tell("no_threads", cudaLaunchKernel(&version, 1, 0, nullptr, 0, nullptr));
   std::array<int, 1032 / sizeof(int)> device{};
   cudaGetDeviceProperties_v2(device.data(), 0);
   tell("major", device[360 / sizeof(int)]);

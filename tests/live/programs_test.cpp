@@ -69,6 +69,32 @@ BOOST_FIXTURE_TEST_CASE(a_saved_run_replays_gates_and_gives_kernel_times, Live) 
   BOOST_CHECK_CLOSE(figures(start("between-grids", "m.xml --kernels t.json"))["kernel"], 2, 1);
 }
 
+BOOST_FIXTURE_TEST_CASE(a_recorded_kernel_loses_what_tracing_added_to_its_blocks, Live) {
+  Json trace{{"deviceProperties", {{{"id", 0}, {"name", "A GPU"}, {"numSms", 10}}}}};
+  for (const auto& [blocks, start_us, length_us] : {std::tuple{80'000, 0, 1000}, {800'000, 2000, 6500}}) {
+    const Json facts{
+        {"correlation", blocks}, {"device", 0}, {"stream", 7}, {"grid", {blocks, 1, 1}}, {"block", {256, 1, 1}}};
+    const auto add = [&](const char* category, const char* name, int from_us, int duration_us) {
+      trace["traceEvents"].push_back({{"ph", "X"},
+                                      {"cat", category},
+                                      {"name", name},
+                                      {"pid", 0},
+                                      {"tid", 7},
+                                      {"ts", from_us},
+                                      {"dur", duration_us},
+                                      {"args", facts}});
+    };
+    add("cuda_runtime", "cudaLaunchKernel", start_us, 4);
+    add("kernel", "demo::work", start_us + 7, length_us);
+  }
+  write("t.json", trace.dump());
+  auto told = figures(start("short-blocks", "m.xml --kernels t.json"));
+  constexpr double launch_and_wait_ms = 0.0085;
+  // A thousand waves of 80 blocks lose 55 ns each. The other kernel is bound by its 80,000 starts of 80 ns.
+  BOOST_CHECK_CLOSE(told["few"], 0.945 + launch_and_wait_ms, 0.5);
+  BOOST_CHECK_CLOSE(told["many"], 6.4 + launch_and_wait_ms, 0.1);
+}
+
 BOOST_FIXTURE_TEST_CASE(kernel_times_from_another_gpu_are_predicted_as_a_replay_predicts_them, Live) {
   figures(start("two-grids", "h100-sxm --kernel work=2ms --trace t.json"));
   figures(start("two-grids", "l4 --kernels t.json --result live.json"));

@@ -130,6 +130,7 @@ BOOST_FIXTURE_TEST_CASE(the_legacy_stream_orders_any_number_of_streams, Rules) {
 BOOST_FIXTURE_TEST_CASE(the_library_for_cuda_12_takes_that_releases_declarations, Rules) {
   auto told = figures("cuda-12-cases");
   BOOST_CHECK_CLOSE(told.extract("prefetched").mapped(), 4 * (1.024 + 0.01), 1);
+  BOOST_TEST(told.at("no_threads") == 9); // cudaErrorInvalidConfiguration
   const Figures expected{{"release", 12000},  {"major", 9},     {"multiprocessors", 132},
                          {"texture", 131072}, {"ratio", 2},     {"first_edges", 1},
                          {"edges", 2},        {"active", 6},    {"stack", 4096},
