@@ -19,6 +19,11 @@ constexpr double doubt_of_other_architecture = 0.32;
 constexpr double doubt_without_similar_calls = 0.3;
 constexpr double doubt_of_estimated_rate = 0.12;
 
+/// The calls were measured in short bursts. Large products are 4% faster than that on zeros, and 12% slower in a long
+/// run on random numbers.
+constexpr double cost_of_the_power_limit = 0.04;
+constexpr double doubt_of_the_power_limit = 0.08;
+
 std::optional<Capability> capability_of(const Gpu& gpu) {
   return gpu.vendor == Vendor::Nvidia ? gpu.capability : std::nullopt;
 }
@@ -38,20 +43,47 @@ double ratio_for(const BlasWork& work, const BlasReference& reference, const Gpu
   return std::exp(log_ratio - std::clamp(log_ratio, -ignored, ignored));
 }
 
-/// What real kernels lose against the model is mostly waiting, which goes by the clock. It overlaps in part with any
-/// longer time that the model gives here, for a slower memory or a colder cache.
-double corrected_s(const BlasWork& work, double modelled_s, const BlasReference& reference, const Gpu& gpu) {
-  const double ratio = ratio_for(work, reference, gpu);
-  const double scaled_s = reference.modelled_s * reference.clock_Hz / clock_of(gpu);
-  const double affected_s = ratio < 1 ? std::min(scaled_s, modelled_s) : scaled_s;
-  return std::sqrt(modelled_s * modelled_s + (ratio * ratio - 1) * affected_s * affected_s);
+/// How much longer the losses of real kernels last on this GPU. They go by its clock, and by its multiprocessors too
+/// where the call has blocks for all of them.
+double slowness_of(const BlasWork& work, const BusyTime& modelled, const BlasReference& reference, const Gpu& gpu) {
+  const bool has_tiles_or_rows = work.pattern() >= BlasPattern::Product || work.pattern() == BlasPattern::Map;
+  const bool fills_the_gpu = work.batch >= reference.multiprocessors || (has_tiles_or_rows && modelled.room >= 1);
+  const double fewer = fills_the_gpu && gpu.multiprocessors > 0 ? reference.multiprocessors / gpu.multiprocessors : 1;
+  return fewer * reference.clock_Hz / clock_of(gpu);
 }
 
-BlasEvidence evidence_of(const BlasReference& reference, bool is_corrected) {
+/// What real kernels lose overlaps in part with any longer time that the model gives here, for a slower memory or a
+/// colder cache.
+double corrected_s(const BlasWork& work, const BusyTime& modelled, const BlasReference& reference, const Gpu& gpu) {
+  const double ratio = ratio_for(work, reference, gpu);
+  const double scaled_s = reference.modelled_s * slowness_of(work, modelled, reference, gpu);
+  const double affected_s = ratio < 1 ? std::min(scaled_s, modelled.seconds) : scaled_s;
+  return std::sqrt(modelled.seconds * modelled.seconds + (ratio * ratio - 1) * affected_s * affected_s);
+}
+
+BlasEvidence evidence_of(const BlasWork& work, const BlasReference& reference, const Gpu& gpu) {
   constexpr double largest_usual_ratio = 2;
+  constexpr double most_bytes_without_increments = 1.6;
+  // A shorter kernel is mostly its start and its end, whatever its shape.
+  constexpr double short_kernel_s = 20e-6;
   const double ratio = reference.real_s / reference.modelled_s;
-  const bool is_modelled_badly = !is_corrected && std::max(ratio, 1 / ratio) > largest_usual_ratio;
-  return reference.is_near && !is_modelled_badly ? BlasEvidence::SimilarCalls : BlasEvidence::OddShape;
+  const bool is_modelled_badly = !is_corrected(work, gpu) && std::max(ratio, 1 / ratio) > largest_usual_ratio;
+  const double more_bytes = work.bytes / as_measured(work).bytes;
+  const bool has_increments = work.pattern() < BlasPattern::Product && more_bytes > most_bytes_without_increments;
+  const bool is_short = std::max(reference.real_s, reference.modelled_s) * more_bytes <= short_kernel_s;
+  const bool is_odd = !reference.is_near || is_modelled_badly || has_increments;
+  return is_odd && !is_short ? BlasEvidence::OddShape : BlasEvidence::SimilarCalls;
+}
+
+/// From 0 to 1: how near the call brings the GPU to its power limit. Plain fp32 does not reach that.
+double strain_of(const BlasWork& work, double seconds, const Gpu& gpu) {
+  constexpr double harmless_use = 0.5;
+  constexpr double full_use = 0.8;
+  const NumberType type = gpu.nearest_type(work.type);
+  const double flops_per_s = (work.is_int8 ? 2 : 1) * gpu.achieved_flops[type].per_s;
+  if (type == NumberType::Fp32 || work.pattern() < BlasPattern::Product)
+    return 0;
+  return std::clamp((work.flops() / flops_per_s / seconds - harmless_use) / (full_use - harmless_use), 0.0, 1.0);
 }
 
 double doubt_of_architecture(const BlasWork& work, const Gpu& gpu) {
@@ -82,11 +114,13 @@ BlasTime estimate_blas(const BlasWork& work, const Gpu& gpu) {
   BlasTime time{.seconds = modelled.seconds, .room = modelled.room};
   double doubt = std::hypot(doubt_of_architecture(work, gpu), doubt_of_rate(work, gpu));
   if (const std::optional<BlasReference> reference = reference_for(work)) {
-    time.evidence = evidence_of(*reference, is_corrected(work, gpu));
+    time.evidence = evidence_of(work, *reference, gpu);
     if (is_corrected(work, gpu)) {
-      time.seconds = corrected_s(work, modelled.seconds, *reference, gpu);
+      time.seconds = corrected_s(work, modelled, *reference, gpu);
       time.launches = reference->launches;
-      doubt = std::hypot(doubt, reference->scatter);
+      const double strain = strain_of(work, time.seconds, gpu);
+      time.seconds *= 1 + strain * cost_of_the_power_limit;
+      doubt = std::hypot(doubt, reference->scatter, strain * doubt_of_the_power_limit);
     }
   }
   if (time.evidence != BlasEvidence::SimilarCalls)

@@ -37,7 +37,7 @@ constexpr auto measured_types = std::to_array<MeasuredType>({
     {"fp8", {.type = NumberType::Fp8, .input_bytes = 1, .output_bytes = 2}},
 });
 
-enum Column : std::uint8_t { Routine = 1, Type, Layout, M, N, K, Batch, Microseconds = 10, GraphNodes, Columns };
+enum Column : std::uint8_t { Routine = 1, Type, Layout, M, N, K, Batch, Microseconds = 10, Launches, Columns };
 
 void set_routine(BlasWork& work, std::string_view name) {
   work.adds = name.ends_with("-add");
@@ -67,12 +67,6 @@ double alignment_without_gaps(const BlasWork& work) {
   return static_cast<double>(alignment);
 }
 
-/// In a graph, a call of several launches also has a node that allocates its workspace, and one that frees it.
-double launches_among(double graph_nodes) {
-  constexpr double nodes_of_a_workspace = 2;
-  return graph_nodes >= 2 + nodes_of_a_workspace ? graph_nodes - nodes_of_a_workspace : graph_nodes;
-}
-
 MeasuredBlasCall read_measured_call(const Line& line) {
   const Location where{"the measurements of cuBLAS", line.number};
   const std::vector<std::string_view> cells = split(line.text);
@@ -90,8 +84,7 @@ MeasuredBlasCall read_measured_call(const Line& line) {
   work.batch = parse_number(cells[Batch], where);
   if (work.is("gemm"))
     work.alignment_bytes = alignment_without_gaps(work);
-  return {as_measured(work), 1e-6 * parse_number(cells[Microseconds], where),
-          launches_among(parse_number(cells[GraphNodes], where))};
+  return {as_measured(work), 1e-6 * parse_number(cells[Microseconds], where), parse_number(cells[Launches], where)};
 }
 
 } // namespace

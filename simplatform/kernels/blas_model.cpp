@@ -198,7 +198,7 @@ private:
     constexpr double misaligned_bytes_per_cycle = 4.3;
     double load_bytes_per_cycle = units_.load_bytes_per_cycle;
     if (is_misaligned_ || is_awkward_)
-      load_bytes_per_cycle = misaligned_bytes_per_cycle * (is_awkward_ ? 1 : work_.alignment_bytes);
+      load_bytes_per_cycle = misaligned_bytes_per_cycle * (is_awkward_ ? 1 : useful_alignment_of(work_));
     const double flops_per_s = units_.pace * device_.flops_per_s / device_.multiprocessors;
     const double flops = work_.flops_per_term() / work_.facts().multiply_adds;
     const double cycles =
@@ -271,6 +271,12 @@ double missed_part(const BlasWork& work, const Gpu& gpu) {
   const double cache_bytes = gpu.cache_bytes > 0 ? gpu.cache_bytes : 50 << 20;
   const double filled = work.working_set_bytes / cache_bytes;
   return std::clamp((filled - all_cached_part) / (none_cached_part - all_cached_part), 0.0, 1.0);
+}
+
+double useful_alignment_of(const BlasWork& work) {
+  constexpr double narrow_load_bytes = 4;
+  const bool is_aligned = work.alignment_bytes >= BlasWork::full_alignment_bytes;
+  return is_aligned ? work.alignment_bytes : std::min(work.alignment_bytes, narrow_load_bytes);
 }
 
 double clock_of(const Gpu& gpu) {

@@ -18,6 +18,9 @@ struct BusyTime {
 /// How long well-made kernels would take for this work, from the GPU's achieved rates. It must have some.
 BusyTime model_blas(const BlasWork& work, const Gpu& gpu);
 
+/// cuBLAS has no kernels for columns that are aligned to 8 bytes, so those count as aligned to 4.
+double useful_alignment_of(const BlasWork& work);
+
 /// The part of its bytes that are not in the GPU's cache.
 double missed_part(const BlasWork& work, const Gpu& gpu);
 

@@ -28,12 +28,11 @@ Gpu measured_gpu() {
 
 /// cuBLAS has separate kernels for each of these, so only calls that agree in all of them are compared.
 auto kernels_of(const BlasWork& work) {
-  NumberType type = work.type == NumberType::Bf16 ? NumberType::Fp16 : work.type;
-  if (type == NumberType::Tf32 && !work.is("gemm"))
-    type = NumberType::Fp32;
+  const NumberType type = work.type == NumberType::Bf16 ? NumberType::Fp16 : work.type;
   // Pedantic products of narrow numbers multiply in fp32, but with kernels of their own.
   const bool widens_its_inputs = type == NumberType::Fp32 && work.input_bytes < bytes_of(type);
-  return std::tuple{work.routine, type, work.is_int8, work.is_complex, work.sums_in_fp16, widens_its_inputs};
+  return std::tuple{work.routine,     type, work.is_int8, work.is_complex, work.is_gauss, work.sums_in_fp16,
+                    widens_its_inputs};
 }
 
 /// Calls whose places are near each other tend to get the same kernel. A distance of 1 is as much as a doubled side.
@@ -60,7 +59,7 @@ Place place_of(const BlasWork& work, double modelled_s) {
           roundness(work.m),
           roundness(work.n),
           roundness(work.k),
-          4 * std::log2(work.alignment_bytes),
+          4 * std::log2(useful_alignment_of(work)),
           if_so(work.transposes_first, 1.5),
           if_so(work.transposes_second, 1),
           if_so(work.is_on_the_right, 1),
@@ -143,6 +142,7 @@ std::optional<BlasReference> reference_for(const BlasWork& work) {
   return BlasReference{.modelled_s = modelled_s,
                        .real_s = modelled_s * std::exp(log_ratio),
                        .clock_Hz = gpu.clock_Hz,
+                       .multiprocessors = gpu.multiprocessors,
                        .launches = weighted_mean(nearest, [](const PlacedCall& call) { return call.launches; }),
                        .scatter = std::sqrt(variance),
                        .is_near = std::sqrt(nearest.front().squared_distance) <= farthest_near_distance};

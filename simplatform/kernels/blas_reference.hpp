@@ -11,6 +11,7 @@ struct BlasReference {
   double modelled_s = 0; ///< What model_blas() gives on that GPU, for these sizes and operands that the cache may keep.
   double real_s = 0;
   double clock_Hz = 0;
+  double multiprocessors = 0;
   double launches = 1; ///< The kernels and memsets that the call makes.
   double scatter = 0;  ///< How far the nearest calls disagree on real_s, as a logarithm.
   bool is_near = true; ///< Otherwise no call with sizes like these was measured.

@@ -71,6 +71,7 @@ class Drawing:
         if number not in ("int8", "fp8"):
             yield size(2, largest), size(2, largest), size(2, largest)
             yield size(100, 3000), size(100, 3000), size(100, 3000)
+            yield size(300, 5000, 4), size(300, 5000, 4), size(300, 5000, 4)
             yield size(100, 3000, 10), size(100, 3000, 10), size(100, 3000, 10)
             yield size(1000, 8000, 8), size(2, 12), size(1000, 8000, 8)
 
@@ -191,6 +192,8 @@ def reference_cases() -> Iterator[Case]:
         for level, count in ((Drawing.level_1, 6), (Drawing.level_2, 28), (Drawing.level_3, 44)):
             for drawing in drawings(count if number in WIDE else count // 2):
                 yield from level(drawing, number)
+    for drawing in drawings(14):
+        yield from (case for case in drawing.level_3("tf32") if case.k > 1)
 
 
 if __name__ == "__main__":

@@ -83,6 +83,8 @@ public:
 
   /// A batch of solves takes tables of pointers, which go into the workspace.
   void prepare(const Case& timed) {
+    const bool needs_the_mode = timed.type == "tf32" && !timed.is_product();
+    check(cublasSetMathMode(blas_, needs_the_mode ? CUBLAS_TF32_TENSOR_OP_MATH : CUBLAS_DEFAULT_MATH));
     if (timed.is_solve())
       make_triangles_solvable(timed);
     if (timed.routine != "trsm" || timed.batch == 1)

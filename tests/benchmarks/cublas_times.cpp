@@ -14,6 +14,7 @@
 #include "cublas_calls.hpp"
 
 #include <algorithm>
+#include <chrono>
 #include <cstdint>
 #include <cstdio>
 #include <cstdlib>
@@ -21,6 +22,7 @@
 #include <random>
 #include <sstream>
 #include <string>
+#include <thread>
 #include <vector>
 
 namespace {
@@ -53,18 +55,26 @@ public:
     check(cudaEventCreate(&stop_));
   }
 
-  /// The median of three rounds, each of which lasts about 20 ms.
+  /// The median of up to three rounds of about 4 ms. After a product, the GPU rests for as long as it has worked, so
+  /// that no case starts at the power limit.
   double microseconds(const Case& timed) {
-    constexpr double round_us = 20e3;
+    constexpr double round_us = 4e3;
     prepare(timed);
     queued_us(timed, timed.copies);
     const double guess_us = queued_us(timed, timed.copies);
     const auto fitting = static_cast<int>(round_us / guess_us);
-    const int calls =
-        timed.copies * (timed.way == "graph" ? std::clamp(fitting / 4, 1, 10) : std::clamp(fitting, 2, 100));
-    std::vector<double> rounds(timed.way == "alone" ? 11 : 3);
+    const bool is_graph = timed.way == "graph";
+    const int calls = timed.way == "alone"
+                          ? 1
+                          : timed.copies * (is_graph ? std::clamp(fitting / 4, 1, 10) : std::clamp(fitting, 2, 100));
+    const int quick_rounds = timed.way == "alone" ? 11 : 3;
+    std::vector<double> rounds(fitting >= 4 ? quick_rounds : 1);
+    const auto start = std::chrono::steady_clock::now();
     for (double& round : rounds)
-      round = timed.way == "graph" ? graph_us(timed, calls) : queued_us(timed, timed.way == "alone" ? 1 : calls);
+      round = is_graph ? graph_us(timed, calls) : queued_us(timed, calls);
+    constexpr double long_call_us = 50;
+    if (timed.multiplies_matrices() && guess_us > long_call_us)
+      std::this_thread::sleep_for(std::chrono::steady_clock::now() - start);
     std::sort(rounds.begin(), rounds.end());
     return rounds[rounds.size() / 2];
   }

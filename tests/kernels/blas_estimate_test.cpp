@@ -62,7 +62,7 @@ BOOST_AUTO_TEST_CASE(other_architectures_have_matrix_units_of_their_own) {
 BOOST_AUTO_TEST_CASE(an_odd_leading_dimension_slows_the_matrix_units_as_it_did_for_gpt2) {
   BlasWork work = product_work(NumberType::Bf16, 768, 16384, 50257);
   work.alignment_bytes = 2;
-  BOOST_CHECK_CLOSE(estimated_us(work), 8995, 30);
+  BOOST_CHECK_CLOSE(1e6 * model_blas(work, hopper_gpu()).seconds, 8995, 20);
 }
 
 /// NVIDIA publishes 0.15 POPS for a B300, and 62.8 TOPS for a V100's dp4a.
@@ -88,12 +88,22 @@ BOOST_AUTO_TEST_CASE(a_call_says_how_near_the_measured_ones_come) {
   for (const double side : {4, 1024, 32768})
     BOOST_TEST((evidence_for(product_work(Fp32, side, side, side)) == BlasEvidence::SimilarCalls));
   BOOST_TEST((evidence_for(product_work(Fp32, 64, 64, 1 << 24)) == BlasEvidence::OddShape));
+  BlasWork strided = read_blas_measurements("x axpy fp32 NN 10000000 1 1 1 graph 1 1 1").front().work;
+  strided.bytes *= 2;
+  BOOST_TEST((evidence_for(strided) == BlasEvidence::OddShape));
+  BlasWork gauss = read_blas_measurements("x gemm c32 NN 512 512 512 1 graph 1 1 1").front().work;
+  gauss.is_gauss = true;
+  BOOST_TEST((evidence_for(gauss) == BlasEvidence::None));
+  Gpu unknown = hopper_gpu();
+  unknown.capability.reset();
+  const BlasWork slow = read_blas_measurements("x trmv fp32 NN 4096 1 4096 1 graph 1 1 1").front().work;
+  BOOST_TEST((estimate_blas(slow, unknown).evidence == BlasEvidence::OddShape));
   BOOST_TEST((evidence_for(product_work(Fp4, 1024, 1024, 1024)) == BlasEvidence::None));
 }
 
 BOOST_AUTO_TEST_CASE(a_measured_line_becomes_the_work_of_its_call) {
   const std::vector<MeasuredBlasCall> calls = read_blas_measurements("# failed\n"
-                                                                     "x gemm-add bf16 NT 10 20 30 2 graph 1 7.5 4\n"
+                                                                     "x gemm-add bf16 NT 10 20 30 2 graph 1 7.5 2\n"
                                                                      "x trsm c64 RT 8 4 4 1 graph 1 9 3\n");
   BOOST_TEST_REQUIRE(calls.size() == 2U);
   const BlasWork& product = calls[0].work;
@@ -143,6 +153,14 @@ BOOST_AUTO_TEST_CASE(a_product_whose_operands_are_not_in_the_cache_keeps_only_a_
   };
   BOOST_CHECK_CLOSE(correction_of("bf16 TN 1024 1024 1024 1"), 1, 1e-6);
   BOOST_TEST(correction_of("bf16 NN 8 8 8 8192") > 1.5);
+}
+
+BOOST_AUTO_TEST_CASE(half_the_multiprocessors_take_twice_as_long_for_a_large_batch_of_solves) {
+  const BlasWork work = read_blas_measurements("x trsm fp32 LN 128 128 128 2000 graph 1 1 1").front().work;
+  Gpu half = hopper_gpu();
+  half.multiprocessors /= 2;
+  half.achieved_flops[NumberType::Fp32].per_s /= 2;
+  BOOST_CHECK_CLOSE(estimate_blas(work, half).seconds / estimate_blas(work, hopper_gpu()).seconds, 2, 5);
 }
 
 /// trmv waits for its own sums, and gemv for the memory.

@@ -353,6 +353,7 @@ void small_downloads() {
 }
 
 void doubtful_products() {
+  LightProduct(CUDA_R_16F, CUDA_R_16F, 128, 128, 8192).run();
   constexpr int n = 1024;
   cublasGemmEx(handle, transposed, plain, n, n, n, some, a, CUDA_R_8I, n, b, CUDA_R_8I, n, zero, c, CUDA_R_32I, n,
                CUBLAS_COMPUTE_32I, any_algorithm);
@@ -377,11 +378,19 @@ void host_costs() {
   tell("norm", host_us_of([] { cublasSnrm2(handle, 1 << 20, a, 1, c); }), (1.1 + 0.75) * launch_us);
 }
 
-/// Only the product in fp32 is warmed up.
+/// The product in fp32 is warmed up, and that in fp16 is made in a capture.
 void cold_products() {
   const auto single = [] { return cublasSgemm(handle, plain, plain, 64, 64, 64, some, a, 64, b, 64, zero, c, 64); };
   single();
   TIMED("warm", 0, single());
+  cudaGraph_t graph = nullptr;
+  cudaGraphExec_t instance = nullptr;
+  cublasSetStream(handle, cudaStreamPerThread);
+  cudaStreamBeginCapture(cudaStreamPerThread, cudaStreamCaptureModeGlobal);
+  cublasHgemm(handle, plain, plain, 64, 64, 64, some, a, 64, b, 64, zero, c, 64);
+  cudaStreamEndCapture(cudaStreamPerThread, &graph);
+  cudaGraphInstantiateWithFlags(&instance, graph, 0);
+  TIMED("captured", 0, (cudaGraphLaunch(instance, nullptr), CUBLAS_STATUS_SUCCESS));
   TIMED("cold", 0, cublasDgemm(handle, plain, plain, 64, 64, 64, some, a, 64, b, 64, zero, c, 64));
 }
 

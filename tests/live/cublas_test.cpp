@@ -86,8 +86,8 @@ BOOST_FIXTURE_TEST_CASE(an_operand_outside_the_gpus_own_memory_gets_a_warning, B
 
 BOOST_FIXTURE_TEST_CASE(an_assumed_rate_or_an_unmeasured_shape_gets_a_warning, Blas) {
   const std::string summary = start("doubtful", "rtx-4090").err;
-  for (const char* warning :
-       {"(cublasGemmEx) are estimated at an assumed rate", "sums in fp16", "FAST_16F", "(cublasSgemm) have a shape"})
+  for (const char* warning : {"(cublasGemmEx) are estimated at an assumed rate", "sums in fp16", "FAST_16F",
+                              "gets no workspace", "(cublasSgemm) have a shape"})
     BOOST_TEST(contains(summary, warning), summary);
   const Outcome given = start("doubtful", "h100 --kernel 'cublas*=1ms'");
   BOOST_TEST((given.code == 0 && !contains(given.err, "some calls") && !contains(given.err, "sums in fp16")),
@@ -99,9 +99,9 @@ BOOST_FIXTURE_TEST_CASE(the_host_pays_for_each_kernel_that_a_real_call_launches,
 }
 
 BOOST_FIXTURE_TEST_CASE(the_loading_of_code_is_named_and_a_timer_around_it_gets_a_warning, Blas) {
-  // 65 ms for fp32 and 40 for fp64.
+  // 65 ms for fp32, 80 for fp16 and 40 for fp64.
   const std::string summary = start("cold", "h100").err;
-  BOOST_TEST(contains(summary, "about 105 ms"), summary);
+  BOOST_TEST(contains(summary, "about 185 ms"), summary);
   BOOST_TEST(contains(summary, "first call of cuBLAS (cublasDgemm) without"), summary);
 }
 

@@ -81,8 +81,8 @@ BOOST_FIXTURE_TEST_CASE(a_narrow_row_costs_a_packet_and_gets_a_warning, Rules) {
   BOOST_CHECK_CLOSE(told.at("packed_64"), 0.64 + 0.01, 1);
   BOOST_CHECK_CLOSE(told.at("within_4"), told.at("within_64"), 0.01);
   BOOST_TEST(contains(summary, "narrow rows"));
-  // 10,000 rows of 70 ns each, where the pageable buffer has gaps.
-  BOOST_CHECK_CLOSE(told.at("pageable_64") - told.at("packed_pageable_64"), 0.7, 1);
+  // 10,000 rows, each with 192 bytes of padding and with 70 ns for the pageable buffer's gaps.
+  BOOST_CHECK_CLOSE(told.at("pageable_64") - told.at("packed_pageable_64"), 1.92 + 0.7, 1);
 }
 
 BOOST_FIXTURE_TEST_CASE(a_small_pageable_upload_takes_the_hosts_time_but_does_not_wait_for_its_stream, Rules) {
@@ -125,6 +125,35 @@ BOOST_FIXTURE_TEST_CASE(the_legacy_stream_orders_any_number_of_streams, Rules) {
   const auto told = figures("rule-cases many-streams");
   BOOST_CHECK_CLOSE(told.at("alternating"), 200 * 40, 0.1);
   BOOST_CHECK_CLOSE(told.at("side_by_side"), 2 * 40, 1);
+}
+
+/// The answers are those of an H100.
+BOOST_FIXTURE_TEST_CASE(a_launch_keeps_to_the_limits_that_are_compiled_into_its_kernel, Rules) {
+  if (!has_program("nvcc") || NODETWIN_CUDA_RELEASE < 13)
+    return;
+  write("limits.cu", R"(#include <cstdio>
+    __global__ void __launch_bounds__(128) bounded(float* out) {
+      __shared__ float tile[10000];
+      tile[threadIdx.x] = out[0];
+      __syncthreads();
+      out[1] = tile[int(out[2])];
+    }
+    __global__ void __cluster_dims__(2) paired() {}
+    #define TELL(name, ...) __VA_ARGS__; printf(name " %d\n", cudaGetLastError())
+    int main() {
+      TELL("fitting", bounded<<<1, 128, 9152>>>(nullptr); paired<<<4, 1>>>());
+      TELL("threads", bounded<<<1, 256>>>(nullptr));
+      TELL("shared", bounded<<<1, 128, 16384>>>(nullptr));
+      TELL("cluster", paired<<<3, 1>>>());
+      cudaFuncAttributes facts;
+      cudaFuncGetAttributes(&facts, bounded);
+      printf("static %zu\ndynamic %d\nmost %d\n", facts.sharedSizeBytes, facts.maxDynamicSharedSizeBytes, facts.maxThreadsPerBlock);
+    })");
+  const Figures expected{{"fitting", 0},    {"threads", 1},    {"shared", 1}, {"cluster", 912},
+                         {"static", 40000}, {"dynamic", 9152}, {"most", 128}};
+  const Outcome outcome =
+      run("nvcc -arch=sm_90 -cudart shared limits.cu && nodetwin run h100 --kernel '*=1us' -- ./a.out");
+  BOOST_TEST((testing::figures(outcome) == expected), outcome.out);
 }
 
 BOOST_FIXTURE_TEST_CASE(the_library_for_cuda_12_takes_that_releases_declarations, Rules) {

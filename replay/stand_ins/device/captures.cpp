@@ -36,19 +36,23 @@ void Captures::place(CUevent_st& event, cudaGraph_t graph) {
   if (graph != nullptr)
     of(graph).events.insert(&event);
   event.capture = graph;
-  event.is_of_ended_capture = false;
+  note_record(event.id);
 }
 
 void Captures::end(cudaGraph_t graph) {
   for (CUevent_st* event : of(graph).events) {
     event->capture = nullptr;
-    event->is_of_ended_capture = true;
+    spent_events_.insert(event->id);
   }
   for (CUstream_st* stream : of(graph).streams) {
     stream->capture = nullptr;
     stream->captured_tails.clear();
   }
   captures_.remove_if([&](const Capture& capture) { return capture.graph == graph; });
+}
+
+bool Captures::is_spent(const CUevent_st& event) const {
+  return spent_events_.contains(event.id);
 }
 
 Capture& Captures::of(cudaGraph_t graph) {

@@ -34,6 +34,9 @@ public:
   void place(CUevent_st& event, cudaGraph_t graph);
   /// Frees its streams and events. The caller owns the graph.
   void end(cudaGraph_t graph);
+  /// An event whose last record was in a capture that has ended is of no use, until it is recorded again.
+  bool is_spent(const CUevent_st& event) const;
+  void note_record(std::uint32_t event) { spent_events_.erase(event); }
   Capture& of(cudaGraph_t graph);
   [[noreturn]] void fail(cudaGraph_t graph, cudaError_t error);
 
@@ -49,6 +52,7 @@ private:
   void check(cudaError_t error, const Forbids& forbids);
 
   std::list<Capture> captures_;
+  std::set<std::uint32_t> spent_events_; ///< By their ids.
   std::uint64_t captures_made_ = 0;
 };
 

@@ -36,6 +36,8 @@ struct FatEntry {
 /// A kernel's section of attributes is a row of these. Only those of `sized_format` have `value` more bytes.
 struct KernelAttribute {
   static constexpr std::uint8_t sized_format = 4;
+  static constexpr std::uint8_t most_threads = 0x05;
+  static constexpr std::uint8_t cluster = 0x3D;
   static constexpr std::uint8_t parameter = 0x17;
   static constexpr std::uint8_t large_parameter = 0x45; ///< In a kernel with over 4 KiB of them.
   std::uint8_t format;
@@ -64,7 +66,7 @@ Record record_at(std::string_view bytes, std::uint64_t offset = 0) {
   return record;
 }
 
-std::optional<std::string_view> section_named(std::string_view file, std::string_view name) {
+std::optional<Elf64_Shdr> section_named(std::string_view file, std::string_view name) {
   if (!file.starts_with(ELFMAG))
     return std::nullopt;
   const auto header = record_at<Elf64_Ehdr>(file);
@@ -76,26 +78,28 @@ std::optional<std::string_view> section_named(std::string_view file, std::string
     const Elf64_Shdr found = section(index);
     const std::string_view rest = part_of(names, found.sh_name);
     if (rest.substr(0, rest.find('\0')) == name)
-      return part_of(file, found.sh_offset, found.sh_size);
+      return found;
   }
   return std::nullopt;
 }
 
-std::vector<std::size_t> sizes_in(std::string_view attributes) {
-  std::vector<std::size_t> sizes;
-  while (!attributes.empty()) {
-    const auto attribute = record_at<KernelAttribute>(attributes);
-    const bool is_sized = attribute.format == KernelAttribute::sized_format;
-    const bool is_large = attribute.name == KernelAttribute::large_parameter;
-    if (is_sized && (is_large || attribute.name == KernelAttribute::parameter)) {
-      const auto parameter = record_at<ParameterAttribute>(attributes, sizeof attribute);
-      sizes.resize(std::max<std::size_t>(sizes.size(), parameter.ordinal + 1U));
-      sizes[parameter.ordinal] = is_large ? parameter.large_size : parameter.size_times_four / 4U;
+/// A kernel's machine code for one architecture.
+struct KernelCode {
+  std::string_view file;
+  std::string_view attributes;
+
+  /// Calls `visit` with the name and the bytes of each attribute that has some.
+  template <class Visit>
+  void each_attribute(const Visit& visit) const {
+    for (std::string_view rest = attributes; !rest.empty();) {
+      const auto attribute = record_at<KernelAttribute>(rest);
+      const bool is_sized = attribute.format == KernelAttribute::sized_format;
+      if (is_sized)
+        visit(attribute.name, part_of(rest, sizeof attribute));
+      rest = part_of(rest, sizeof attribute + (is_sized ? attribute.value : 0U));
     }
-    attributes = part_of(attributes, sizeof attribute + (is_sized ? attribute.value : 0U));
   }
-  return sizes;
-}
+};
 
 std::string_view entries_of(const void* wrapper) {
   if (wrapper == nullptr)
@@ -109,21 +113,59 @@ std::string_view entries_of(const void* wrapper) {
   return {wrapped.binary + header.header_bytes, header.content_bytes};
 }
 
-} // namespace
-
-std::optional<std::vector<std::size_t>> parameter_sizes(const void* wrapper, std::string_view symbol) {
+std::optional<KernelCode> code_of(const void* wrapper, std::string_view symbol) {
   const std::string section = ".nv.info." + std::string(symbol);
   for (std::string_view entries = entries_of(wrapper); !entries.empty();) {
     const auto entry = record_at<FatEntry>(entries);
     if (entry.header_bytes < sizeof entry)
       break;
     entries = part_of(entries, entry.header_bytes);
-    if (const std::optional<std::string_view> attributes =
-            section_named(entries.substr(0, entry.content_bytes), section))
-      return sizes_in(*attributes);
+    const std::string_view file = entries.substr(0, entry.content_bytes);
+    if (const std::optional<Elf64_Shdr> found = section_named(file, section))
+      return KernelCode{file, part_of(file, found->sh_offset, found->sh_size)};
     entries = part_of(entries, entry.content_bytes);
   }
   return std::nullopt;
+}
+
+std::uint64_t static_shared_bytes_of(std::string_view file, std::string_view symbol) {
+  // From Hopper on, the section also holds what the system reserves of each block's shared memory.
+  const std::uint64_t reserved_bytes = section_named(file, ".nv.shared.reserved.0") ? 1024 : 0;
+  const std::uint64_t bytes = section_named(file, ".nv.shared." + std::string(symbol)).value_or(Elf64_Shdr{}).sh_size;
+  return bytes - std::min(bytes, reserved_bytes);
+}
+
+} // namespace
+
+std::optional<std::vector<std::size_t>> parameter_sizes(const void* wrapper, std::string_view symbol) {
+  const std::optional<KernelCode> code = code_of(wrapper, symbol);
+  if (!code)
+    return std::nullopt;
+  std::vector<std::size_t> sizes;
+  code->each_attribute([&](std::uint8_t name, std::string_view bytes) {
+    const bool is_large = name == KernelAttribute::large_parameter;
+    if (!is_large && name != KernelAttribute::parameter)
+      return;
+    const auto parameter = record_at<ParameterAttribute>(bytes);
+    sizes.resize(std::max<std::size_t>(sizes.size(), parameter.ordinal + 1U));
+    sizes[parameter.ordinal] = is_large ? parameter.large_size : parameter.size_times_four / 4U;
+  });
+  return sizes;
+}
+
+CompiledLimits compiled_limits(const void* wrapper, std::string_view symbol) {
+  const std::optional<KernelCode> code = code_of(wrapper, symbol);
+  if (!code)
+    return {};
+  CompiledLimits limits{.static_shared_bytes = static_shared_bytes_of(code->file, symbol)};
+  code->each_attribute([&](std::uint8_t name, std::string_view bytes) {
+    const auto sides = record_at<std::array<unsigned, 3>>(bytes);
+    if (name == KernelAttribute::most_threads)
+      limits.most_threads = std::min(limits.most_threads, std::uint64_t{sides[0]} * sides[1] * sides[2]);
+    else if (name == KernelAttribute::cluster)
+      limits.cluster = sides;
+  });
+  return limits;
 }
 
 } // namespace nodetwin::live

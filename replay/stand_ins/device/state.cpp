@@ -238,7 +238,9 @@ bool fits_a_device(dim3 grid, dim3 block) {
 
 Operation Api::launch(const void* function, dim3 grid, dim3 block, std::size_t shared_bytes, void** arguments) {
   KernelEntry& kernel = this->kernel(function);
-  require(fits_a_device(grid, block));
+  require(fits_a_device(grid, block) && count_of(block) <= kernel.limits().most_threads);
+  if (const auto [x, y, z] = kernel.limits().cluster; x * y * z > 0)
+    require(grid.x % x == 0 && grid.y % y == 0 && grid.z % z == 0, cudaErrorInvalidClusterSize);
   require(shared_bytes <= static_cast<std::size_t>(kernel.dynamic_shared_limit(current_device())));
   LaunchPointers pointers = pointers_of(kernel, arguments);
   if (!kernel.id) {
@@ -267,13 +269,14 @@ Operation Api::copy(const Region& dst, const Region& src, const Extent& extent, 
   require(source != nullptr ? source->holds(src.start, extent.reach(src)) : src.start != nullptr && !from_device);
   require(target != nullptr ? target->holds(dst.start, extent.reach(dst)) : dst.start != nullptr && !to_device);
 
-  // The driver packs a pageable buffer, so only the gaps in that count.
-  const Region& one_end = source == nullptr ? src : dst;
-  const Region& other_end = target == nullptr ? dst : src;
+  const auto is_pageable_with_gaps = [&](const Allocation* memory, const Region& end) {
+    return memory == nullptr && extent.reach(end) != extent.bytes();
+  };
   Request request{.verb = Verb::Copy,
                   .device = device_of(source),
                   .peer = device_of(target),
-                  .threads = row_bytes(one_end, other_end, extent),
+                  .threads = row_bytes(dst, src, extent),
+                  .has_pageable_gaps = is_pageable_with_gaps(source, src) || is_pageable_with_gaps(target, dst),
                   .count = extent.bytes()};
   const auto is_warm = [&] {
     return state.recent_buffers.touch(source == nullptr ? src.start : dst.start, extent.bytes());
@@ -306,6 +309,8 @@ Operation Api::fill(const Region& dst, int value, std::size_t value_bytes, const
 Request Api::prepare(const Operation& operation, const CUstream_st& on) {
   Request request = operation.request;
   request.stream = on.id;
+  if (request.verb == Verb::Record)
+    state.captures.note_record(request.id);
   if (request.verb == Verb::Gate)
     link.order_function(request, operation.action);
   else if (Link::Action move = note_effects(operation, on))
@@ -316,13 +321,13 @@ Request Api::prepare(const Operation& operation, const CUstream_st& on) {
 void Api::submit(cudaStream_t handle, Operation operation, bool is_synchronous) {
   const bool acts_at_once = is_synchronous || (operation.request.flags & Fenced) != 0;
   CUstream_st& on = acts_at_once ? running_stream(handle) : stream(handle);
+  if (operation.request.verb == Verb::Pause)
+    return;
   if (on.capture != nullptr) {
     operation.device = on.device;
     on.captured_tails = {on.capture->add(std::move(operation), on.captured_tails)};
     return;
   }
-  if (operation.request.verb == Verb::Pause)
-    return;
   // The program may use a pageable buffer again as soon as the call returns, so bytes that must wait hold the call.
   if (is_synchronous || ((operation.request.flags & Pageable) != 0 && link.has_functions_pending()))
     operation.request.flags |= Synchronous;

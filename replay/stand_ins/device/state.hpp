@@ -1,12 +1,14 @@
 #pragma once
 
 #include "replay/stand_ins/device/captures.hpp"
+#include "replay/stand_ins/device/fat_binary.hpp"
 #include "replay/stand_ins/device/memory.hpp"
 #include "replay/stand_ins/device/results.hpp"
 #include "replay/stand_ins/link/link.hpp"
 
 #include <cuda_runtime_api.h>
 
+#include <algorithm>
 #include <map>
 #include <memory>
 #include <optional>
@@ -68,8 +70,7 @@ struct CUevent_st {
   int device = 0;
   unsigned flags = 0;
   bool is_recorded = false;
-  bool is_of_ended_capture = false; ///< It is of no use until it is recorded again.
-  CUgraph_st* capture = nullptr;    ///< Its last record was captured there.
+  CUgraph_st* capture = nullptr; ///< Its last record was captured there.
   std::vector<CUgraphNode_st*> captured_tails{};
 };
 
@@ -94,10 +95,19 @@ struct KernelEntry {
   std::optional<std::uint32_t> id{};                        ///< Once it has been launched.
   std::map<int, int> most_dynamic_shared_bytes{};           ///< By device, where the program has set it.
   bool allows_large_clusters = false;
+  mutable std::optional<CompiledLimits> known_limits{};
 
+  const CompiledLimits& limits() const {
+    if (!known_limits)
+      known_limits = compiled_limits(fat_binary, symbol);
+    return *known_limits;
+  }
+  int static_shared_bytes() const { return static_cast<int>(limits().static_shared_bytes); }
   int dynamic_shared_limit(int device) const {
+    constexpr int usual_shared_bytes = 48 << 10;
     const auto set = most_dynamic_shared_bytes.find(device);
-    return set == most_dynamic_shared_bytes.end() ? 48 << 10 : set->second;
+    return set == most_dynamic_shared_bytes.end() ? std::max(0, usual_shared_bytes - static_shared_bytes())
+                                                  : set->second;
   }
 };
 

@@ -59,9 +59,7 @@ void BlasKernels::add(const Kernel& kernel, const KernelTime& time, const Gpu& g
   };
   if (has_assumed_rate(*kernel.blas, gpu))
     name_in(assumed_rate_names_);
-  // A shorter kernel is mostly its start and its end, whatever its shape.
-  constexpr double short_kernel_s = 20e-6;
-  if (time.seconds > short_kernel_s && time.evidence == BlasEvidence::OddShape)
+  if (time.evidence == BlasEvidence::OddShape)
     name_in(odd_shape_names_);
   if (time.evidence != BlasEvidence::None)
     return;
@@ -77,10 +75,18 @@ void BlasKernels::note_loading(const Kernel& kernel, std::uint16_t process, Step
     first->second = {launch, loading_s(*kernel.blas), std::string(kernel.name)};
 }
 
-void BlasKernels::note_timer(std::uint16_t process, StepId start, StepId end) {
+void BlasKernels::note_graph(std::uint16_t process, StepId launch) {
+  if (const auto calls = first_calls_.find(process); calls != first_calls_.end())
+    for (auto& [type, first] : calls->second)
+      if (first.launch > launch)
+        first.launch = no_step;
+}
+
+void BlasKernels::note_timer(std::uint16_t process, StepId start, StepId end, double elapsed_s) {
+  constexpr double noticeable_part = 0.05;
   if (const auto calls = first_calls_.find(process); calls != first_calls_.end())
     for (const auto& [type, first] : calls->second)
-      if (start < first.launch && first.launch < end)
+      if (start < first.launch && first.launch < end && first.loading_s > noticeable_part * elapsed_s)
         timed_first_names_.insert(first.name);
 }
 
@@ -98,16 +104,15 @@ void BlasKernels::summarise_loading(Summary& summary) const {
                                         1e3 * longest_s));
   if (!timed_first_names_.empty())
     summary.warnings.push_back(fmt::format(
-        "the program times a first call of cuBLAS ({}) without warming it up, so on a real GPU that time is far longer",
+        "the program times a first call of cuBLAS ({}) without warming it up, so on a real GPU that time is longer",
         list_some({timed_first_names_.begin(), timed_first_names_.end()}, most_names)));
 }
 
 void BlasKernels::summarise(Summary& summary) const {
   if (estimated_calls_ > 0)
-    summary.notes.push_back(
-        fmt::format("cuBLAS's kernels ({}) are estimated from their sizes, the GPU's achieved rates and real calls on "
-                    "an H200; --kernel 'cublasNAME=TIME' gives one your own time.",
-                    estimated_calls_));
+    summary.notes.push_back(fmt::format("cuBLAS's kernels ({}) are estimated from their sizes and the GPU's achieved "
+                                        "rates; --kernel 'cublasNAME=TIME' gives one your own time.",
+                                        estimated_calls_));
   summarise_loading(summary);
   const auto warn_of = [&](const Names& names, std::string_view cause) {
     if (!names.empty())

@@ -22,8 +22,10 @@ public:
   void add(const Kernel& kernel, const KernelTime& time, const Gpu& gpu);
   /// Notes a process's first calls. The time in which they would load their code is left out, like the driver's start.
   void note_loading(const Kernel& kernel, std::uint16_t process, StepId launch);
+  /// The first calls that follow this step came in a graph, so they loaded their code when they were captured.
+  void note_graph(std::uint16_t process, StepId launch);
   /// The process has asked for the time between two events.
-  void note_timer(std::uint16_t process, StepId start, StepId end);
+  void note_timer(std::uint16_t process, StepId start, StepId end, double elapsed_s);
   void summarise(Summary& summary) const;
 
 private:

@@ -262,7 +262,7 @@ Call LiveCalls::call_for(std::span<const Request> requests) {
   if (last.verb == Verb::Copy && last.device != live::in_ram && last.peer != live::in_ram)
     call.cost_s = costs.launch_call_s;
   if (last.verb == Verb::Copy)
-    stage_upload(call);
+    stage_upload(last, call);
   if (last.verb == Verb::Launch)
     add_library_costs(last, costs, call);
   if (last.verb == Verb::Launch && works_.back().loads_code && loaded_devices_.insert(device).second)
@@ -272,8 +272,10 @@ Call LiveCalls::call_for(std::span<const Request> requests) {
   // A graph has its own order, and its code is loaded when it is made.
   for (Work& work : std::span(works_).first(call.is_graph ? works_.size() : 0))
     work.shares_a_channel = work.loads_code = false;
-  if (call.is_graph)
+  if (call.is_graph) {
     call.cost_s += costs.graph_node_call_s * static_cast<double>(works_.size());
+    blas_.note_graph(last.process, static_cast<StepId>(runtime_.steps().size()));
+  }
   if (call.is_synchronous)
     call.names.label = names_.intern("cudaMemcpy");
   if (scenario_.options.record)
@@ -329,7 +331,7 @@ void LiveCalls::answer(const Request& request, live::Reply& reply) {
     collectives_.note_poll();
   if (request.verb == Verb::Elapsed && reply.is_ready && std::ranges::count(waits_, no_step) == 0) {
     reply.elapsed_s = steps[waits_.back()].end_s - steps[waits_.front()].end_s;
-    blas_.note_timer(request.process, waits_.front(), waits_.back());
+    blas_.note_timer(request.process, waits_.front(), waits_.back(), reply.elapsed_s);
   }
 }
 

@@ -50,12 +50,18 @@ private:
     double library_launches = 0; ///< As that function gives it.
   };
 
+  struct StagedUpload {
+    StepId step = no_step;
+    std::uint64_t bytes = 0;
+  };
+
   /// What one process has made, each by that process's own number for it.
   struct Objects {
     std::vector<StreamId> streams{};
     std::vector<NamedKernel> kernels{};
     std::vector<StepId> events{};
     std::map<std::uint32_t, StepId> gates{};
+    std::deque<StagedUpload> staged_uploads{}; ///< The latest, as far as the driver's buffer holds them.
   };
 
   Objects& objects_of(const live::Request& request);
@@ -74,6 +80,7 @@ private:
   void add_copy(const live::Request& request);
   /// The size that the copy would have if none of its rows were narrower than that.
   std::uint64_t padded_bytes(const live::Request& copy, std::uint64_t least_row_bytes);
+  double pageable_gaps_s(const live::Request& copy);
   double narrow_rows_s(const live::Request& request, const Work& copy);
   double inner_copy_s(std::uint32_t device, std::uint64_t bytes);
   void add_library_costs(const live::Request& launch, const CallCosts& costs, Call& call);
@@ -84,7 +91,7 @@ private:
   chrome::Header trace_header() const;
   void add_range(Summary& summary) const;
   void add_warnings(Warnings& warnings) const;
-  void stage_upload(Call& call) const;
+  void stage_upload(const live::Request& request, Call& call);
   void warn_of_copies(Warnings& warnings) const;
 
   const Scenario& scenario_;

@@ -41,14 +41,17 @@ std::uint64_t LiveCalls::padded_bytes(const live::Request& copy, std::uint64_t l
   return padded;
 }
 
+double LiveCalls::pageable_gaps_s(const live::Request& copy) {
+  constexpr std::uint64_t negligible_rows = 256;
+  constexpr std::uint64_t wide_row_bytes = 4000;
+  if (!copy.has_pageable_gaps || copy.threads == 0 || copy.threads >= wide_row_bytes)
+    return 0;
+  const std::uint64_t rows = copy.count / copy.threads;
+  guessed_narrow_rows_ = guessed_narrow_rows_ || rows > negligible_rows;
+  return static_cast<double>(rows) * pageable_row_s;
+}
+
 double LiveCalls::narrow_rows_s(const live::Request& request, const Work& copy) {
-  if (request.threads > 0 && is_pageable(copy.memory)) {
-    constexpr std::uint64_t negligible_rows = 256;
-    constexpr std::uint64_t wide_row_bytes = 4000;
-    const std::uint64_t rows = request.threads < wide_row_bytes ? request.count / request.threads : 0;
-    guessed_narrow_rows_ = guessed_narrow_rows_ || rows > negligible_rows;
-    return static_cast<double>(rows) * pageable_row_s;
-  }
   const std::uint64_t padding_bytes = padded_bytes(request, packet_bytes) - copy.bytes;
   if (padding_bytes == 0)
     return 0;
@@ -84,7 +87,7 @@ void LiveCalls::add_copy(const live::Request& request) {
       label = names_.intern(copy_label(ends.first, ends.second, false));
     works_.push_back(copy);
     if (copy.src != copy.dst)
-      works_.back().extra_s = narrow_rows_s(request, copy);
+      works_.back().extra_s = narrow_rows_s(request, copy) + pageable_gaps_s(request);
     works_.back().names.label = label;
   };
   if ((request.flags & live::Fenced) != 0) {
@@ -107,13 +110,23 @@ void LiveCalls::add_copy(const live::Request& request) {
   add(work);
 }
 
-/// The driver copies a small pageable upload into a buffer of its own, and so need not wait for the stream.
-void LiveCalls::stage_upload(Call& call) const {
-  constexpr std::uint64_t most_staged_bytes = 2 * MiB;
+/// The driver copies pageable uploads into a buffer of its own. While that has room, they do not wait for their stream.
+void LiveCalls::stage_upload(const live::Request& request, Call& call) {
+  constexpr std::uint64_t buffer_bytes = 2 * MiB;
   const Work& copy = works_.back();
   const bool is_upload = is_pageable(copy.memory) && is_device(runtime_.paths().kind(copy.dst));
-  if (!is_upload || call.is_synchronous || copy.bytes > most_staged_bytes || !runtime_.holds_thread(copy, call))
+  if (!is_upload || call.is_synchronous || copy.bytes > buffer_bytes || !runtime_.holds_thread(copy, call))
     return;
+  std::deque<StagedUpload>& staged = objects_of(request).staged_uploads;
+  staged.push_back({next_step() - 1, copy.bytes});
+  std::uint64_t bytes = 0;
+  for (const StagedUpload& upload : staged)
+    bytes += upload.bytes;
+  for (; bytes > buffer_bytes; staged.pop_front()) {
+    waits_.push_back(staged.front().step);
+    bytes -= staged.front().bytes;
+  }
+  call.waits = waits_;
   call.holds_thread = false;
   call.cost_s = runtime_.paths().seconds(copy.src, copy.dst, copy.bytes, copy.memory) + copy.extra_s;
 }

@@ -53,7 +53,8 @@ struct LiveProcess {
   std::map<std::uint32_t, LiveThread> threads{};
   std::vector<std::uint32_t> threads_in_step{}; ///< Their calls start at the next Advance.
   std::map<std::uint32_t, TimerId> timers{};
-  std::set<StepId> running_functions{};
+  /// By device, the host functions whose streams have reached them. CUDA runs them one after another.
+  std::map<std::uint32_t, std::deque<StepId>> due_functions{};
   StepId last_returned = no_step;
 };
 

@@ -112,9 +112,8 @@ void LiveSession::handle(LiveProcess& process, const live::Request& request, std
   case Verb::Refuse:
     throw InputError(std::string(text));
   case Verb::OpenGate:
-    process.running_functions.erase(calls_.gate(request));
-    return runtime_.open_gate(calls_.gate(request),
-                              request.host_s / scenario_.options.program.host_speed + request.sleep_s);
+    return end_function(process, calls_.gate(request),
+                        request.host_s / scenario_.options.program.host_speed + request.sleep_s);
   case Verb::Advance:
     std::ranges::sort(process.threads_in_step);
     for (const std::uint32_t number : std::exchange(process.threads_in_step, {}))
@@ -159,19 +158,38 @@ void LiveSession::set_timer(LiveProcess& process, const live::Request& request) 
 /// What a process left queued still runs, but for its host functions.
 void LiveSession::report_step(StepId step) {
   LiveProcess& process = *stream_owners_.at(runtime_.steps()[step].place);
-  const bool is_gate = runtime_.steps()[step].kind == StepKind::Gate;
-  if (is_gate && !process.shared)
+  if (runtime_.steps()[step].kind != StepKind::Gate)
+    return add_event(process, {.kind = live::Reply::Kind::CopyEnded, .id = calls_.number_of(step)});
+  if (!process.shared)
     return runtime_.open_gate(step, 0);
-  if (is_gate)
-    process.running_functions.insert(step);
-  add_event(process, {.kind = is_gate ? live::Reply::Kind::GateReached : live::Reply::Kind::CopyEnded,
-                      .id = calls_.number_of(step)});
+  std::deque<StepId>& due = functions_beside(process, step);
+  due.push_back(step);
+  if (due.size() == 1)
+    add_event(process, {.kind = live::Reply::Kind::GateReached, .id = calls_.number_of(step)});
+}
+
+std::deque<StepId>& LiveSession::functions_beside(LiveProcess& process, StepId gate) {
+  return process.due_functions[runtime_.streams()[runtime_.steps()[gate].place].device];
+}
+
+void LiveSession::end_function(LiveProcess& process, StepId gate, double after_s) {
+  engine().at(engine().now() + after_s, [this, &process, gate] {
+    // Closing a process opens all its gates.
+    if (!process.shared)
+      return;
+    std::deque<StepId>& due = functions_beside(process, gate);
+    due.pop_front();
+    runtime_.open_gate(gate, 0);
+    if (!due.empty())
+      add_event(process, {.kind = live::Reply::Kind::GateReached, .id = calls_.number_of(due.front())});
+  });
 }
 
 void LiveSession::close(LiveProcess& process) {
   process.shared.reset();
-  for (const StepId gate : std::exchange(process.running_functions, {}))
-    runtime_.open_gate(gate, 0);
+  for (const auto& [device, gates] : std::exchange(process.due_functions, {}))
+    for (const StepId gate : gates)
+      runtime_.open_gate(gate, 0);
   for (const auto& [id, timer] : std::exchange(process.timers, {}))
     engine().cancel(timer);
   devices_.close(process);

@@ -42,6 +42,8 @@ private:
   void add_to_call(LiveProcess& process, const live::Request& request, std::string_view text);
   void set_timer(LiveProcess& process, const live::Request& request);
   void report_step(StepId step);
+  std::deque<StepId>& functions_beside(LiveProcess& process, StepId gate);
+  void end_function(LiveProcess& process, StepId gate, double after_s);
   void add_event(LiveProcess& process, const live::Reply& event);
   LiveThread& thread_of(LiveProcess& process, std::uint32_t number);
   void start_call(LiveThread& thread);

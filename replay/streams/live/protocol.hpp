@@ -100,9 +100,10 @@ struct Request {
   std::uint32_t id = 0;
   std::uint32_t threads = 0; ///< Of a block.
   std::uint32_t shared_bytes = 0;
-  std::uint64_t count = 0; ///< For a text, its length: it fills the requests that follow.
-  double host_s = 0;       ///< The thread's time since its last call.
-  double sleep_s = 0;      ///< Likewise, but a faster host would not shorten it.
+  bool has_pageable_gaps = false; ///< Between a copy's rows.
+  std::uint64_t count = 0;        ///< For a text, its length: it fills the requests that follow.
+  double host_s = 0;              ///< The thread's time since its last call.
+  double sleep_s = 0;             ///< Likewise, but a faster host would not shorten it.
 };
 
 inline constexpr std::size_t longest_text = 1U << 17U;

@@ -91,6 +91,15 @@ void note_side_outputs(BlasCall& call, cublasLtMatmulDesc_t description) {
     call.writes({address_of(attribute), CUDA_R_8U});
 }
 
+/// Its tiles alone would leave most of a GPU idle.
+bool gains_by_split_sums(const Product& product) {
+  constexpr double few_results = 512 * 512;
+  constexpr Size long_sum = 4096;
+  const double results =
+      static_cast<double>(product.m) * static_cast<double>(product.n) * static_cast<double>(product.batch);
+  return results <= few_results && product.k > long_sum;
+}
+
 cublasStatus_t judge(BlasCall& call, const Product& product, cublasLtMatmulHeuristicResult_t* result) {
   call.require(result != nullptr);
   require_supported(call, product);
@@ -115,7 +124,7 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
                               cublasLtMatrixLayout_t b_layout, const void* beta, const void* c,
                               cublasLtMatrixLayout_t c_layout, void* d, cublasLtMatrixLayout_t d_layout,
                               const cublasLtMatmulAlgo_t* /*algorithm*/, void* /*workspace*/,
-                              std::size_t /*workspace_bytes*/, cudaStream_t stream) {
+                              std::size_t workspace_bytes, cudaStream_t stream) {
   BlasCall call(__func__, stream);
   Product product =
       read_product(call, handle, description, {{{a_layout, a}, {b_layout, b}, {c_layout, c}, {d_layout, d}}});
@@ -125,6 +134,9 @@ cublasStatus_t cublasLtMatmul(cublasLtHandle_t handle, cublasLtMatmulDesc_t desc
   note_side_outputs(call, description);
   if (product.reads_c)
     call.reads(c);
+  if (workspace_bytes == 0 && !call.has_failed() && gains_by_split_sums(product))
+    nodetwin::live::Api().link.warn_once("cublasLtMatmul gets no workspace for a small product with long sums. It "
+                                         "cannot split them then, and may really be several times slower");
   return launch_product(call, product);
 }
 

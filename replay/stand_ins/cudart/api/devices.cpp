@@ -162,8 +162,10 @@ cudaError_t cudaDeviceSetSharedMemConfig(cudaSharedMemConfig config) {
 
 /// The host goes on, but all later work waits for all that is queued.
 cudaError_t cudaCtxResetPersistingL2Cache() {
-  return api(
-      [](Api& call) { call.submit(nullptr, {{.verb = Verb::Record, .flags = Fenced, .id = call.new_event_id()}}); });
+  return api([](Api& call) {
+    call.call(
+        {.verb = Verb::Record, .flags = Fenced, .stream = call.find_stream(nullptr).id, .id = call.new_event_id()});
+  });
 }
 
 cudaError_t cudaDeviceSynchronize() {

@@ -10,7 +10,7 @@ namespace {
 Request about(Api& call, Verb verb, const CUevent_st& event) {
   if (event.capture != nullptr)
     call.state.captures.fail(event.capture, cudaErrorCapturedEvent);
-  Api::require(!event.is_of_ended_capture);
+  Api::require(!call.state.captures.is_spent(event));
   return {.verb = verb, .device = static_cast<std::int16_t>(event.device), .id = event.id};
 }
 
@@ -75,7 +75,7 @@ cudaError_t cudaStreamWaitEvent(cudaStream_t stream, cudaEvent_t event, unsigned
     CUstream_st& waiter = call.stream(named(stream));
     const bool becomes_a_node = flags == cudaEventWaitExternal;
     Api::require(!becomes_a_node || waiter.capture != nullptr, cudaErrorIllegalState);
-    if (awaited.is_of_ended_capture && !becomes_a_node) {
+    if (call.state.captures.is_spent(awaited) && !becomes_a_node) {
       Api::require(waiter.capture != nullptr);
       call.state.captures.fail(waiter.capture, cudaErrorInvalidValue);
     }

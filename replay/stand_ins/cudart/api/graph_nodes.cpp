@@ -12,6 +12,7 @@ Operation kernel_node(Api& call, const cudaKernelNodeParams* kernel) {
 Operation memset_node(Api& call, const cudaMemsetParams* memset) {
   const unsigned bytes = out(memset).elementSize;
   Api::require(bytes == 1 || bytes == 2 || bytes == 4);
+  Api::require(reinterpret_cast<std::uintptr_t>(memset->dst) % bytes == 0);
   return call.fill(at(memset->dst, memset->pitch), static_cast<int>(memset->value), bytes,
                    {memset->width * bytes, memset->height});
 }
@@ -23,10 +24,7 @@ Operation host_node(const cudaHostNodeParams* host) {
 
 Operation event_node(Api& call, Verb verb, cudaEvent_t event) {
   Api::require(call.state.events.contains(event));
-  if (verb == Verb::Record) {
-    event->is_recorded = true;
-    event->is_of_ended_capture = false;
-  }
+  event->is_recorded = event->is_recorded || verb == Verb::Record;
   return {{.verb = verb, .id = event->id}};
 }
 

@@ -51,13 +51,14 @@ cudaError_t cudaGetKernel(cudaKernel_t* kernelPtr, const void* entryFuncAddr) {
   });
 }
 
-/// The kernel's code is not read, so its registers are a guess and its static shared memory is none.
+/// Its registers are a guess.
 cudaError_t cudaFuncGetAttributes(cudaFuncAttributes* attr, const void* func) {
   return api([&](Api& call) {
     const DeviceFacts& facts = call.facts(Api::current_device());
     const int version = 10 * facts.major + facts.minor;
     out(attr) = {};
-    attr->maxThreadsPerBlock = 1024;
+    attr->maxThreadsPerBlock = static_cast<int>(call.kernel(func).limits().most_threads);
+    attr->sharedSizeBytes = call.kernel(func).limits().static_shared_bytes;
     attr->numRegs = 32;
     attr->ptxVersion = attr->binaryVersion = version;
     attr->maxDynamicSharedSizeBytes = call.kernel(func).dynamic_shared_limit(Api::current_device());
@@ -77,7 +78,8 @@ cudaError_t cudaFuncSetAttribute(const void* func, cudaFuncAttribute attr, int v
     const int device = Api::current_device();
     Api::require(attr >= cudaFuncAttributeMaxDynamicSharedMemorySize && attr < cudaFuncAttributeMax);
     if (attr == cudaFuncAttributeMaxDynamicSharedMemorySize) {
-      Api::require(value >= 0 && value <= attribute_of(call, cudaDevAttrMaxSharedMemoryPerBlockOptin, device));
+      const int most_bytes = attribute_of(call, cudaDevAttrMaxSharedMemoryPerBlockOptin, device);
+      Api::require(value >= 0 && value <= most_bytes - kernel.static_shared_bytes());
       kernel.most_dynamic_shared_bytes[device] = value;
     } else if (attr == cudaFuncAttributePreferredSharedMemoryCarveout) {
       Api::require(value >= cudaSharedmemCarveoutDefault && value <= cudaSharedmemCarveoutMaxShared);
@@ -104,10 +106,11 @@ cudaError_t cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* numBlock
     const int device = Api::current_device();
     const bool may_launch = dynamicSMemSize <= static_cast<std::size_t>(call.kernel(func).dynamic_shared_limit(device));
     Api::require(blockSize > 0 && flags <= cudaOccupancyDisableCachingOverride);
-    call.link.warn_once("the program asks for a kernel's occupancy; the answer counts threads and dynamic shared "
-                        "memory, but not registers or static shared memory");
+    call.link.warn_once(
+        "the program asks for a kernel's occupancy; the answer counts threads and shared memory, but not registers");
+    const std::size_t shared_bytes = dynamicSMemSize + call.kernel(func).limits().static_shared_bytes;
     out(numBlocks) =
-        may_launch ? resident_blocks(call.facts(device), static_cast<std::uint64_t>(blockSize), dynamicSMemSize) : 0;
+        may_launch ? resident_blocks(call.facts(device), static_cast<std::uint64_t>(blockSize), shared_bytes) : 0;
   });
 }
 

@@ -169,6 +169,11 @@ void observe_events_after_capture(cudaStream_t stream) {
   left_open("the time between two of them", cudaEventElapsedTime(&elapsed_ms, start, end));
   ok(cudaEventRecord(end, stream));
   left_open("waiting for it once it is recorded again", cudaEventSynchronize(end));
+  cudaGraphExec_t recording =
+      instantiated(captured(stream, [&] { ok(cudaEventRecordWithFlags(end, stream, cudaEventRecordExternal)); }));
+  captured(stream, [&] { ok(cudaEventRecord(end, stream)); });
+  ok(cudaGraphLaunch(recording, stream));
+  left_open("waiting for it once a graph has recorded it", cudaEventSynchronize(end));
 }
 
 void observe_unknown_mode(cudaStream_t stream) {
@@ -250,6 +255,10 @@ void observe_legacy_stream(cudaStream_t apart) {
   documented("the legacy stream's status beside a blocking stream",
              beside(blocking, [&] { return cudaStreamIsCapturing(nullptr, &status); }),
              "cudaErrorStreamCaptureImplicit, cudaSuccess");
+  unsigned flags = 0;
+  left_open("the legacy stream's flags beside a blocking stream",
+            beside(blocking, [&] { return cudaStreamGetFlags(nullptr, &flags); }));
+  left_open("cudaCtxResetPersistingL2Cache beside a blocking stream", beside(blocking, cudaCtxResetPersistingL2Cache));
   documented("a legacy launch beside a non-blocking stream", beside(apart, [] { return spin(); }), is_allowed);
 }
 
@@ -272,6 +281,17 @@ void observe_status(cudaStream_t stream) {
                });
              }),
              0);
+  std::size_t nodes = 1;
+  char* device = on_device(8);
+  graph = captured(stream, [&] {
+    ok(cudaMemcpyAsync(device, device + 4, 0, cudaMemcpyDefault, stream));
+    ok(cudaMemsetAsync(device, 0, 0, stream));
+  });
+  ok(cudaGraphGetNodes(graph, nullptr, &nodes));
+  left_open("nodes of a copy and a memset of nothing", nodes);
+  const cudaMemsetParams odd{device + 1, 0, 0, 2, 1, 1};
+  cudaGraphNode_t node = nullptr;
+  left_open("a memset node of 2 bytes at an odd address", cudaGraphAddMemsetNode(&node, graph, nullptr, 0, &odd));
   documented("the status of a branch afterwards", status_of(branch), cudaStreamCaptureStatusNone);
   const Call end = in_another_thread([&] { return cudaStreamEndCapture(stream, &graph); });
   ok(cudaStreamBeginCapture(stream, cudaStreamCaptureModeRelaxed));

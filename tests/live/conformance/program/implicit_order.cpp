@@ -1,5 +1,7 @@
 #include "tests/live/conformance/program/observe.hpp"
 
+#include <chrono>
+#include <thread>
 #include <vector>
 
 namespace conformance {
@@ -85,6 +87,12 @@ void observe_holding_of_copies() {
     left_open("cudaMemcpyAsync of " + std::to_string(bytes) + " pageable bytes", beside_spin(stream, [&] {
                 return cudaMemcpyAsync(device, pageable.data(), bytes, cudaMemcpyDefault, stream);
               }));
+  for (const int uploads : {2, 3, 16})
+    left_open(std::to_string(uploads) + " pageable uploads of 1 MiB", beside_spin(stream, [&] {
+                for (int made = 0; made < uploads; ++made)
+                  ok(cudaMemcpyAsync(device, pageable.data(), 1U << 20U, cudaMemcpyDefault, stream));
+                return cudaSuccess;
+              }));
   const auto copy = [&](const std::string& name, void* dst, const void* src) {
     const Call plain = [&] { return cudaMemcpy(dst, src, 1024, cudaMemcpyDefault); };
     const Call queued = [&] { return cudaMemcpyAsync(dst, src, 1024, cudaMemcpyDefault, stream); };
@@ -108,6 +116,14 @@ void observe_holding_of_copies() {
             beside_spin(nullptr, [&] { return cudaMemcpy(device + 4096, device, 4, cudaMemcpyHostToHost); }));
 }
 
+void observe_host_functions_in_two_streams() {
+  const auto nap = [](void*) { std::this_thread::sleep_for(std::chrono::milliseconds(spin_ms)); };
+  left_open("spins of host functions in two streams", spins_of([&] {
+              ok(cudaLaunchHostFunc(new_stream(), nap, nullptr));
+              ok(cudaLaunchHostFunc(new_stream(), nap, nullptr));
+            }));
+}
+
 void observe_depth_of_queues() {
   cudaStream_t stream = new_stream();
   for (const int launches : {900, 1100})
@@ -124,6 +140,7 @@ void observe_implicit_order() {
   observe_legacy_order();
   observe_calls_beside_work();
   observe_holding_of_copies();
+  observe_host_functions_in_two_streams();
   observe_depth_of_queues();
 }
 
