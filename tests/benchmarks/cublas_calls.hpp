@@ -91,6 +91,7 @@ public:
       return;
     const std::size_t number_bytes = types.at(timed.type).input_bytes;
     std::vector<char*> tables;
+    tables.reserve(2 * static_cast<std::size_t>(timed.batch));
     for (int index = 0; index < timed.batch; ++index)
       tables.push_back(static_cast<char*>(buffers_[0]) + number_bytes * index * timed.k * timed.k);
     for (int index = 0; index < timed.batch; ++index)
