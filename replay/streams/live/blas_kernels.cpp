@@ -11,7 +11,7 @@ namespace nodetwin {
 
 namespace {
 
-constexpr std::size_t most_names = 6;
+constexpr std::size_t most_named_calls = 6;
 
 KernelFamily family_of_pattern(BlasPattern pattern) {
   switch (pattern) {
@@ -105,7 +105,7 @@ void BlasKernels::summarise_loading(Summary& summary) const {
   if (!timed_first_names_.empty())
     summary.warnings.push_back(fmt::format(
         "the program times a first call of cuBLAS ({}) without warming it up, so on a real GPU that time is longer",
-        list_some({timed_first_names_.begin(), timed_first_names_.end()}, most_names)));
+        list_some({timed_first_names_.begin(), timed_first_names_.end()}, most_named_calls)));
 }
 
 void BlasKernels::summarise(Summary& summary) const {
@@ -118,7 +118,7 @@ void BlasKernels::summarise(Summary& summary) const {
     if (!names.empty())
       summary.warnings.push_back(fmt::format("some calls of cuBLAS ({}) {}. Their real time may lie far outside the "
                                              "range; --kernel 'cublasNAME=TIME' gives one your own time",
-                                             list_some({names.begin(), names.end()}, most_names), cause));
+                                             list_some({names.begin(), names.end()}, most_named_calls), cause));
   };
   warn_of(assumed_rate_names_,
           "are estimated at an assumed rate, since the platform has none for their type of number");
@@ -127,7 +127,7 @@ void BlasKernels::summarise(Summary& summary) const {
     summary.notes.push_back(
         fmt::format("{} of cuBLAS's time is in kinds of call ({}) that were never measured, which widens the range.",
                     format_percent(unmeasured_s_, estimated_s_),
-                    list_some({unmeasured_names_.begin(), unmeasured_names_.end()}, most_names)));
+                    list_some({unmeasured_names_.begin(), unmeasured_names_.end()}, most_named_calls)));
 }
 
 } // namespace nodetwin
