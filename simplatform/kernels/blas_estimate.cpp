@@ -24,13 +24,9 @@ constexpr double doubt_of_estimated_rate = 0.12;
 constexpr double cost_of_the_power_limit = 0.04;
 constexpr double doubt_of_the_power_limit = 0.08;
 
-std::optional<Capability> capability_of(const Gpu& gpu) {
-  return gpu.vendor == Vendor::Nvidia ? gpu.capability : std::nullopt;
-}
-
 /// Each architecture has its own kernels for products. The other routines share theirs, or most of them.
 bool is_corrected(const BlasWork& work, const Gpu& gpu) {
-  return work.is("gemm") ? runs_measured_kernels(gpu) : capability_of(gpu).has_value();
+  return work.is("gemm") ? runs_measured_kernels(gpu) : nvidia_capability_of(gpu).has_value();
 }
 
 /// The calls were measured with their operands in the cache. For a product whose operands are not, a small correction
@@ -46,7 +42,7 @@ double ratio_for(const BlasWork& work, const BlasReference& reference, const Gpu
 /// How much longer the losses of real kernels last on this GPU. They go by its clock, and by its multiprocessors too
 /// where the call has blocks for all of them.
 double slowness_of(const BlasWork& work, const BusyTime& modelled, const BlasReference& reference, const Gpu& gpu) {
-  const bool has_tiles_or_rows = work.pattern() >= BlasPattern::Product || work.pattern() == BlasPattern::Map;
+  const bool has_tiles_or_rows = work.multiplies_matrices() || work.pattern() == BlasPattern::Map;
   const bool fills_the_gpu = work.batch >= reference.multiprocessors || (has_tiles_or_rows && modelled.room >= 1);
   const double fewer = fills_the_gpu && gpu.multiprocessors > 0 ? reference.multiprocessors / gpu.multiprocessors : 1;
   return fewer * reference.clock_Hz / clock_of(gpu);
@@ -69,7 +65,7 @@ BlasEvidence evidence_of(const BlasWork& work, const BlasReference& reference, c
   const double ratio = reference.real_s / reference.modelled_s;
   const bool is_modelled_badly = !is_corrected(work, gpu) && std::max(ratio, 1 / ratio) > largest_usual_ratio;
   const double more_bytes = work.bytes / as_measured(work).bytes;
-  const bool has_increments = work.pattern() < BlasPattern::Product && more_bytes > most_bytes_without_increments;
+  const bool has_increments = !work.multiplies_matrices() && more_bytes > most_bytes_without_increments;
   const bool is_short = std::max(reference.real_s, reference.modelled_s) * more_bytes <= short_kernel_s;
   const bool is_odd = !reference.is_near || is_modelled_badly || has_increments;
   return is_odd && !is_short ? BlasEvidence::OddShape : BlasEvidence::SimilarCalls;
@@ -81,7 +77,7 @@ double strain_of(const BlasWork& work, double seconds, const Gpu& gpu) {
   constexpr double full_use = 0.8;
   const NumberType type = gpu.nearest_type(work.type);
   const double flops_per_s = (work.is_int8 ? 2 : 1) * gpu.achieved_flops[type].per_s;
-  if (type == NumberType::Fp32 || work.pattern() < BlasPattern::Product)
+  if (type == NumberType::Fp32 || !work.multiplies_matrices())
     return 0;
   return std::clamp((work.flops() / flops_per_s / seconds - harmless_use) / (full_use - harmless_use), 0.0, 1.0);
 }
@@ -89,7 +85,7 @@ double strain_of(const BlasWork& work, double seconds, const Gpu& gpu) {
 double doubt_of_architecture(const BlasWork& work, const Gpu& gpu) {
   if (runs_measured_kernels(gpu))
     return doubt_of_measured_kernels;
-  const Capability capability = capability_of(gpu).value_or(Capability{});
+  const Capability capability = nvidia_capability_of(gpu).value_or(Capability{});
   const bool has_fitted_units = capability.major == blackwell_major || capability.agrees_with({ampere_major, 0});
   const bool is_aligned = work.alignment_bytes == BlasWork::full_alignment_bytes;
   const bool uses_them = work.is("gemm") && bytes_of(gpu.nearest_type(work.type)) == 2 && !work.is_int8 && is_aligned;
@@ -97,16 +93,15 @@ double doubt_of_architecture(const BlasWork& work, const Gpu& gpu) {
 }
 
 double doubt_of_rate(const BlasWork& work, const Gpu& gpu) {
-  const bool multiplies_matrices = work.pattern() >= BlasPattern::Product;
   const AchievedRate& rate =
-      multiplies_matrices ? gpu.achieved_flops[gpu.nearest_type(work.type)] : gpu.achieved_memory;
+      work.multiplies_matrices() ? gpu.achieved_flops[gpu.nearest_type(work.type)] : gpu.achieved_memory;
   return rate.origin == Origin::Estimated ? doubt_of_estimated_rate : 0;
 }
 
 } // namespace
 
 bool runs_measured_kernels(const Gpu& gpu) {
-  return capability_of(gpu).value_or(Capability{}).major == hopper_major;
+  return nvidia_capability_of(gpu).value_or(Capability{}).major == hopper_major;
 }
 
 BlasTime estimate_blas(const BlasWork& work, const Gpu& gpu) {
@@ -135,12 +130,12 @@ double library_launches(const BlasWork& work) {
     return 1.65;
   if (work.is("gemv"))
     return 1.1;
-  return work.pattern() >= BlasPattern::Product ? 0.3 : 0.1;
+  return work.multiplies_matrices() ? 0.3 : 0.1;
 }
 
 double loading_s(const BlasWork& work) {
   // From fresh processes on an H200. The other routines load in a millisecond or so.
-  if (work.pattern() < BlasPattern::Product && !work.is("gemv"))
+  if (!work.multiplies_matrices() && !work.is("gemv"))
     return 0;
   if (work.input_bytes <= 1)
     return 6e-3;

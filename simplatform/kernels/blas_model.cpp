@@ -37,7 +37,7 @@ double int8_ops_per_s(const Gpu& gpu) {
 /// What a GPU offers to one piece of work. A figure that the platform lacks is an H100's.
 struct BlasDevice {
   BlasDevice(const BlasWork& work, const Gpu& gpu)
-      : type(gpu.nearest_type(work.type)), capability(gpu.vendor == Vendor::Nvidia ? gpu.capability : std::nullopt),
+      : type(gpu.nearest_type(work.type)), capability(nvidia_capability_of(gpu)),
         multiprocessors(gpu.multiprocessors > 0 ? gpu.multiprocessors : 132), clock_Hz(clock_of(gpu)),
         memory_Bps(gpu.achieved_memory.per_s),
         flops_per_s(work.is_int8 ? int8_ops_per_s(gpu) : gpu.achieved_flops[type].per_s),
@@ -277,6 +277,10 @@ double useful_alignment_of(const BlasWork& work) {
   constexpr double narrow_load_bytes = 4;
   const bool is_aligned = work.alignment_bytes >= BlasWork::full_alignment_bytes;
   return is_aligned ? work.alignment_bytes : std::min(work.alignment_bytes, narrow_load_bytes);
+}
+
+std::optional<Capability> nvidia_capability_of(const Gpu& gpu) {
+  return gpu.vendor == Vendor::Nvidia ? gpu.capability : std::nullopt;
 }
 
 double clock_of(const Gpu& gpu) {

@@ -24,6 +24,9 @@ double useful_alignment_of(const BlasWork& work);
 /// The part of its bytes that are not in the GPU's cache.
 double missed_part(const BlasWork& work, const Gpu& gpu);
 
+/// Nothing for another vendor's GPU.
+std::optional<Capability> nvidia_capability_of(const Gpu& gpu);
+
 /// The GPU's, or an H100's if the platform does not give it.
 double clock_of(const Gpu& gpu);
 

@@ -95,6 +95,9 @@ struct BlasWork {
 
   const BlasRoutine& facts() const { return blas_routines.at(routine); }
   BlasPattern pattern() const { return facts().pattern; }
+  bool multiplies_matrices() const {
+    return pattern() == BlasPattern::Product || pattern() == BlasPattern::Triangle || pattern() == BlasPattern::Solve;
+  }
   bool is(std::string_view name) const { return facts().name == name; }
   double flops_per_term() const {
     const double real_products = is_gauss ? 3 : 4;
